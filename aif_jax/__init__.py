@@ -1,0 +1,8 @@
+"""A batched active-inference simulator in JAX.
+
+Names load on first use, so importing the package neither imports JAX nor changes its settings.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

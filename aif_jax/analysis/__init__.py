@@ -1,0 +1,1 @@
+"""Regimes and statistics of stored results."""

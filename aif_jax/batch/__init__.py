@@ -1,0 +1,1 @@
+"""Many steps of many agents: loops, tiles, threads, devices and random streams."""

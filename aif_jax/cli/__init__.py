@@ -1,0 +1,1 @@
+"""The `aif-jax` command."""

@@ -1,0 +1,1 @@
+"""Models as validated data. Nothing here imports JAX."""

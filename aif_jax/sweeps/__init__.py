@@ -1,0 +1,1 @@
+"""Sweep configs, designs, the store and workers."""

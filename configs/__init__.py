@@ -1,0 +1,1 @@
+"""Sweep configs that ship in the wheel as `aif_jax.configs`."""
