@@ -1,2 +1,11 @@
 from . import models as models
+from .batch.compiler import jit as jit
+from .batch.pure import follow as follow
+from .batch.pure import rollout as rollout
+from .batch.replay import replay as replay
+from .batch.simulation import simulate as simulate
+from .engine.process import FunctionProcess as FunctionProcess
+from .engine.step import Engine as Engine
 from .errors import InputError as InputError
+from .generative.arrays import from_arrays as from_arrays
+from .generative.model import Model as Model

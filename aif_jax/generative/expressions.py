@@ -39,6 +39,7 @@ _FUNCTIONS = {
     "exp": ("exp", 1),
     "sqrt": ("sqrt", 1),
     "abs": ("abs", 1),
+    "arccos": ("arccos", 1),
     "min": ("minimum", 2),
     "max": ("maximum", 2),
 }

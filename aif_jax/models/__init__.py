@@ -1,1 +1,5 @@
-"""The models that ship with the package."""
+"""The models that ship with the package, and model files."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

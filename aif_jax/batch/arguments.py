@@ -1,0 +1,66 @@
+"""Checks on what users pass to `simulate` and `replay`."""
+
+import numbers
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from aif_jax.batch.runner import float_type
+from aif_jax.errors import InputError
+from aif_jax.generative.description import Description
+
+MAX_RESULT_BYTES = 4 * 2**30
+MAX_AGENTS = 10**8
+
+
+def whole_number(name: str, value: object, low: int, high: int) -> int:
+    """Return `value` as an int, if it is a whole number in range."""
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not is_number or not low <= value <= high or value % 1:  # pyright: ignore[reportOperatorIssue]
+        raise InputError(f"expected a whole number from {low} to {high:,}, not {value!r}.", (name,))
+    return int(value)  # pyright: ignore[reportArgumentType]
+
+
+def checked_params(
+    model: Description,
+    params: Mapping[str, ArrayLike] | None,
+    agents: int | None,
+    any_is_read: bool = False,
+) -> tuple[dict[str, NDArray[np.float64]], int]:
+    """Return the parameters as scalars and vectors that the model accepts, and the agents."""
+    if not isinstance(model, Description):
+        raise InputError(
+            f"expected a model, such as `models.mpe()`, not {model!r:.60}.", ("model",)
+        )
+    values = {name: np.asarray(value) for name, value in (params or {}).items()}
+    lengths = {name: len(value) for name, value in values.items() if value.ndim == 1}
+    agents = whole_number(
+        "agents", max(lengths.values(), default=1) if agents is None else agents, 1, MAX_AGENTS
+    )
+    for name, length in lengths.items():
+        if length != agents:
+            problem = (
+                f"has {length} values. Give one number, or one for each of the {agents} agents."
+            )
+            raise InputError(problem, ("params", name))
+    try:
+        model.check(values, must_be_read=not any_is_read)
+    except InputError as error:
+        raise (error.under("params") if len(error.path) == 1 else error) from None
+    return {name: value.astype(np.float64) for name, value in values.items()}, agents
+
+
+def check_memory(floats: int, key: str) -> None:
+    """Refuse a result that would not fit in memory."""
+    if (size := floats * float_type().itemsize) > MAX_RESULT_BYTES:
+        advice = (
+            "Use fewer agents or steps, or list the variables to keep."
+            if key == "trace"
+            else "Run it as a sweep."
+        )
+        raise InputError(
+            f"the result would take {size / 2**30:.3g} GiB; the limit is "
+            f"{MAX_RESULT_BYTES / 2**30:g} GiB. {advice}",
+            (key,),
+        )

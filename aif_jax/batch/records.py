@@ -1,0 +1,147 @@
+"""Recorded outcomes, actions and states as users give them, checked and padded."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aif_jax.engine.state import MISSING, UNRECORDED
+from aif_jax.errors import InputError, Location, unknown
+from aif_jax.generative.tables import Axis
+from aif_jax.generative.wiring import Wiring
+
+
+@dataclasses.dataclass(frozen=True)
+class Recording:
+    """Integer columns (time, agent), by the name of the draw that each stands for."""
+
+    columns: dict[str, NDArray[np.int32]]
+    lengths: NDArray[np.int32]
+    is_batch: bool
+
+
+def read_recording(
+    wiring: Wiring, observations: Any, actions: Any, states: Any = None
+) -> Recording:
+    """Read one agent's sequences, or a list of such with any lengths."""
+    is_batch = _is_batch(observations)
+    given = [observations, actions, states]
+    if is_batch:
+        for name, value in (("actions", actions), ("states", states)):
+            if value is not None and (
+                isinstance(value, Mapping) or len(value) != len(observations)
+            ):
+                raise InputError(
+                    f"give a list for the {len(observations)} agents of `observations`.", (name,)
+                )
+        lists = [[None] * len(observations) if value is None else value for value in given]
+        agents = [_read_agent(wiring, *own, (i,)) for i, own in enumerate(zip(*lists, strict=True))]
+    else:
+        agents = [_read_agent(wiring, observations, actions, states, ())]
+    lengths = np.array([length for length, _ in agents], np.int32)
+    columns = {}
+    for name in agents[0][1]:
+        filler = {"observation": MISSING, "action": UNRECORDED, "state": 0}[name.partition("_")[0]]
+        columns[name] = np.full((lengths.max(), len(agents)), filler, np.int32)
+        for index, (_, own) in enumerate(agents):
+            if name not in own:
+                raise InputError(f"agent {index} lacks {name}, which agent 0 has.")
+            columns[name][: len(own[name]), index] = own[name]
+    return Recording(columns, lengths, is_batch)
+
+
+def _is_batch(observations: Any) -> bool:
+    if (
+        isinstance(observations, Mapping)
+        or not hasattr(observations, "__len__")
+        or not len(observations)
+    ):
+        return False
+    return isinstance(observations[0], Mapping) or np.ndim(np.asarray(observations[0], object)) >= 2
+
+
+def _read_agent(
+    wiring: Wiring, observations: Any, actions: Any, states: Any, agent: Location
+) -> tuple[int, dict[str, NDArray[np.int32]]]:
+    seen = _columns(observations, wiring.outcomes, "modality", MISSING, ("observations", *agent))
+    for name in wiring.outcomes:
+        if name not in seen:
+            raise InputError(
+                f"lacks '{name}'. Use -1 or None for a missing outcome.", ("observations", *agent)
+            )
+    steps = max(map(len, seen.values()), default=0)
+    if not steps:
+        raise InputError("needs at least one step.", ("observations", *agent))
+    done = (
+        {}
+        if actions is None
+        else _columns(actions, wiring.actions, "control", 0, ("actions", *agent))
+    )
+    for name, axis in wiring.actions.items():
+        if name not in done and len(axis) > 1:
+            raise InputError(f"lacks the control '{name}'.", ("actions", *agent))
+    real = (
+        {}
+        if states is None
+        else _columns(states, wiring.true_states, "factor", 0, ("states", *agent))
+    )
+    columns = {}
+    for kind, found in (("observation", seen), ("action", done), ("state", real)):
+        for name, values in found.items():
+            # The action after the last outcome may be left out: nothing depends on it.
+            if len(values) != steps and (kind, len(values)) != ("action", steps - 1):
+                problem = f"has {len(values)} steps of '{name}', but the observations have {steps}."
+                raise InputError(problem, (f"{kind}s", *agent))
+            columns[f"{kind}_{name}"] = values
+    return steps, columns
+
+
+def _columns(
+    given: Any, axes: Mapping[str, Axis], part: str, lowest: int, path: Location
+) -> dict[str, NDArray[np.int32]]:
+    """Read a table (time, part), or a mapping from names to sequences."""
+    if not isinstance(given, Mapping):
+        table = np.asarray(given) if hasattr(given, "shape") else np.array(given, object)
+        table = (
+            table.reshape(-1, 1)
+            if table.ndim == 1 and (len(axes) == 1 or not table.size)
+            else table
+        )
+        if table.ndim != 2 or (table.size and table.shape[1] != len(axes)):
+            problem = (
+                f"has shape {table.shape}, but needs (time, {len(axes)}): a column per {part}."
+            )
+            raise InputError(problem, path)
+        given = dict(zip(axes, table.T if table.size else [[]] * len(axes), strict=True))
+    for name in given:
+        if str(name) not in axes:
+            raise unknown(part, name, axes, path)
+    return {
+        str(n): _indices(values, axes[str(n)], part, lowest, path) for n, values in given.items()
+    }
+
+
+def _indices(values: Any, axis: Axis, part: str, lowest: int, path: Location) -> NDArray[np.int32]:
+    array = np.asarray(values) if hasattr(values, "shape") else np.array(values, object)
+    if array.ndim != 1:
+        raise InputError(f"{part} '{axis.name}' needs one value for each step.", path)
+    if array.dtype.kind in "OUS":
+        positions: dict[Any, int] = {None: MISSING} | {
+            label: i for i, label in enumerate(axis.labels)
+        }
+        for step, value in enumerate(array):
+            if isinstance(value, str) and value not in positions:
+                raise unknown(f"label of '{axis.name}' at step {step}", value, axis.labels, path)
+        array = np.array([positions.get(value, value) for value in array], float)
+    array = np.where(np.isnan(array), MISSING, array)
+    if len(
+        bad := np.flatnonzero((array < lowest) | (array >= len(axis)) | (array != np.round(array)))
+    ):
+        raise InputError(
+            f"step {bad[0]} of {part} '{axis.name}' is {array[bad[0]]:g}, but must be a whole number "
+            f"from 0 to {len(axis) - 1}{', or -1 if missing' if lowest < 0 else ''}.",
+            path,
+        )
+    return array.astype(np.int32)

@@ -1,0 +1,96 @@
+"""`replay`: what an agent believes and prefers along a recorded sequence."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from numpy.typing import ArrayLike
+
+from aif_jax.batch import compiler, loops, runner
+from aif_jax.batch.arguments import check_memory, checked_params
+from aif_jax.batch.datasets import as_dataset, floats_in
+from aif_jax.batch.pure import engine_for_record, recorded_variables
+from aif_jax.batch.records import read_recording
+from aif_jax.engine.state import UNRECORDED
+from aif_jax.engine.step import Engine
+from aif_jax.errors import InputError
+from aif_jax.generative.model import Model
+
+
+def replay(
+    model: Model,
+    observations: Any,
+    actions: Any = None,
+    *,
+    states: Any = None,
+    params: Mapping[str, ArrayLike] | None = None,
+    variables: Sequence[str] | None = None,
+) -> xr.Dataset:
+    """Return beliefs, policy posteriors and free energies by `time`, along a recorded sequence.
+
+    Each sequence is a table of indices or labels, or a mapping from names to columns. For several
+    agents, pass a list of sequences, or vectors in `params`: the result is then also by `agent`,
+    and is NaN, or -1, past the end of a shorter sequence, where learned counts hold still.
+
+    Args:
+        model: The agent.
+        observations: (time, modality). -1 or None is a missing outcome.
+        actions: (time, control). `actions[t]` follows `observations[t]`; the last may be left out.
+        states: (time, factor), the true states. Needed where a precision follows one.
+        params: For each parameter to set, one number, or one for each agent.
+        variables: Names to return; all if None. `log_likelihood` is ln P(each step's actions).
+    """
+    values, agents = checked_params(model, params, None)
+    (structure, _), *others = model.by_structure(values, agents)
+    if others:
+        raise InputError("give one value of each structural parameter.", ("params",))
+    recording = read_recording(model.wiring(structure), observations, actions, states)
+    is_batch = recording.is_batch or any(value.ndim for value in values.values())
+    if recording.is_batch:
+        values, agents = checked_params(model, params, len(recording.lengths))
+    engine = engine_for_record(model, structure, list(recording.columns))
+    wanted = recorded_variables(
+        engine, list(recording.columns), True if variables is None else variables
+    )
+    steps = int(recording.lengths.max())
+    check_memory(agents * (steps * floats_in(wanted.values()) + engine.floats_per_agent), "trace")
+
+    traced = runner.traced_params(model, values, np.arange(agents))
+    batch = loops.Agents(
+        {n: v.reshape(-1) for n, v in traced.items()}, np.arange(agents), np.uint32(0)
+    )
+    is_ragged = bool((recording.lengths < steps).any())
+    run = _compiled(engine, tuple((name, variable.source) for name, variable in wanted.items()))
+    arrays = run(batch, recording.columns, recording.lengths if is_ragged else None)
+    arrays = {name: np.array(value) for name, value in arrays.items()}
+
+    _blank_unrecorded(
+        arrays, wanted, recording.columns, recording.lengths, list(engine.wiring.actions)
+    )
+    data = as_dataset(arrays, wanted, {"time": np.arange(steps)})
+    data.attrs = {"model": model.name, **engine.attrs}
+    return data if is_batch else data.isel(agent=0, drop=True)
+
+
+def _blank_unrecorded(
+    arrays: dict[str, Any],
+    variables: Mapping[str, Any],
+    columns: Mapping[str, Any],
+    lengths: Any,
+    controls: list[str],
+) -> None:
+    """Show no value for steps past a sequence's end, nor for an action that was not recorded."""
+    for position, control in enumerate(controls if "action" in arrays else ()):
+        if (column := columns.get(f"action_{control}")) is not None:
+            arrays["action"][:, position] = np.where(column == UNRECORDED, -1, column)
+    for name, array in arrays.items():
+        if variables[name].attrs.get("role") != "counts":
+            past = np.arange(len(array)).reshape(-1, *(1,) * (array.ndim - 1)) >= lengths
+            np.copyto(array, np.nan if array.dtype.kind == "f" else -1, where=past)
+
+
+@functools.lru_cache(maxsize=64)
+def _compiled(engine: Engine, sources: tuple[tuple[str, str], ...]) -> Any:
+    return compiler.jit(functools.partial(loops.trace_record, engine, dict(sources)))

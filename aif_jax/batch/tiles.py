@@ -1,0 +1,104 @@
+"""Split agents into tiles, and run the tiles on every core or device."""
+
+import collections
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import jax
+import numpy as np
+from jax.sharding import Mesh, NamedSharding, PartitionSpec
+from numpy.typing import NDArray
+
+from aif_jax.batch.devices import Device, usable_cores
+from aif_jax.batch.loops import Agents
+
+_CACHE_FLOATS = 2**18
+_WIDEST_CPU_TILE = 1024
+_VECTOR = 16
+_LARGEST_CPU_TILE_FLOATS = 2**25
+_WIDEST_GPU_TILE = 2**20
+_GPU_MEMORY_SHARE = 1 / 8
+
+
+def width_for(floats_per_agent: int, agents: int, devices: Sequence[Device]) -> int:
+    """Return the agents in a tile: what fits a core's cache, or a share of the GPUs' memory."""
+    if devices[0].platform == "cpu":
+        lanes = max(len(devices), usable_cores())
+        fits = max(
+            _CACHE_FLOATS // floats_per_agent,
+            min(_VECTOR, _LARGEST_CPU_TILE_FLOATS // floats_per_agent),
+        )
+        fits = min(fits, _WIDEST_CPU_TILE)
+    else:
+        lanes = len(devices)
+        memory = min((device.memory_stats() or {}).get("bytes_limit", 2**32) for device in devices)
+        fits = min(int(memory * _GPU_MEMORY_SHARE) // (4 * floats_per_agent), _WIDEST_GPU_TILE)
+    # Powers of two, so that nearby numbers of agents share one compiled program.
+    enough = 1 << (-(-agents // lanes) - 1).bit_length()
+    return min(1 << max(fits, 1).bit_length() - 1, enough) * len(devices)
+
+
+def run_tiles(
+    function: Callable[[Agents], Any],
+    params: Mapping[str, NDArray[np.floating]],
+    index: NDArray[np.integer],
+    seed: int,
+    *,
+    width: int,
+    devices: Sequence[Device],
+    threads: int | None,
+    receive: Callable[[slice, Any], None],
+) -> None:
+    """Call `function` on each tile, and hand its arrays to `receive` with the tile's agents.
+
+    The last tile is padded with copies of its last agent, because the width affects rounding.
+    """
+    place = _placement(devices)
+
+    def run_tile(first: int) -> None:
+        members = np.minimum(np.arange(first, first + width), len(index) - 1)
+        own = {
+            name: value[members] if value.ndim else value[None] for name, value in params.items()
+        }
+        result = function(
+            place(Agents(own, index[members].astype(np.uint32), np.uint32(seed)), width)
+        )
+        count = min(width, len(index) - first)
+        receive(
+            slice(first, first + count), jax.tree.map(lambda a: np.asarray(a)[..., :count], result)
+        )
+
+    firsts = range(0, len(index), width)
+    # A GPU needs a second thread only to copy one tile's results while the next tile runs.
+    is_plain_cpu = devices[0].platform == "cpu" and len(devices) == 1
+    workers = min(len(firsts), threads or (usable_cores() if is_plain_cpu else 2))
+    if workers == 1:
+        collections.deque(map(run_tile, firsts), maxlen=0)
+        return
+    # JAX's settings are per thread.
+    precise = jax.config.read("jax_enable_x64")
+    pool = ThreadPoolExecutor(workers)
+
+    def in_thread(first: int) -> None:
+        with jax.enable_x64(precise):
+            run_tile(first)
+
+    try:
+        collections.deque(pool.map(in_thread, firsts), maxlen=0)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _placement(devices: Sequence[Device]) -> Callable[[Agents, int], Agents]:
+    """Return a function that spreads a tile's agents over the devices."""
+    if list(devices) == jax.local_devices()[:1]:
+        return lambda agents, _: agents
+    mesh = Mesh(np.array(devices), ("agent",))
+    split, shared = (
+        NamedSharding(mesh, PartitionSpec("agent")),
+        NamedSharding(mesh, PartitionSpec()),
+    )
+    return lambda agents, width: jax.device_put(
+        agents, jax.tree.map(lambda a: split if np.shape(a) == (width,) else shared, agents)
+    )
