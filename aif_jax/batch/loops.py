@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Float, Int, UInt32
+from jaxtyping import Array, Float, Int
 
 from aif_jax.batch.streams import BEFORE_START, uniforms
 from aif_jax.engine.program import Program
@@ -22,9 +22,11 @@ _BLOCK = 256
 class Agents(NamedTuple):
     """A batch of agents: the parameters that were set, and each agent's random stream."""
 
-    params: dict[str, Float[Array, " #agent"]]
-    index: Int[Array, " agent"]
-    seed: UInt32[Array, ""]
+    params: Mapping[str, Any]
+    """Floats, of shape (agent,) or (1,)."""
+    index: Any
+    """Integers, of shape (agent,)."""
+    seed: Any
 
     def noise(self, program: Program, step: Any) -> Float[Array, "draw agent"]:
         return uniforms(self.seed, self.index, step, program.draws)
@@ -121,6 +123,8 @@ def _read(
         # Names such as belief.0 are not valid in an expression, which would write belief[0].
         is_name = re.fullmatch(r"[^\W\d][\w.]*", source)
         value = quantities[source] if is_name else expressions.evaluate(source, quantities, jnp)
-        value = jnp.atleast_1d(value * 1.0 if jnp.result_type(value) == bool else value)
+        value = jnp.atleast_1d(
+            value * 1.0 if jnp.issubdtype(jnp.result_type(value), bool) else value
+        )
         values[name] = jnp.broadcast_to(value, (*value.shape[:-1], agents))
     return values

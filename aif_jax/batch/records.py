@@ -37,7 +37,10 @@ def read_recording(
                     f"give a list for the {len(observations)} agents of `observations`.", (name,)
                 )
         lists = [[None] * len(observations) if value is None else value for value in given]
-        agents = [_read_agent(wiring, *own, (i,)) for i, own in enumerate(zip(*lists, strict=True))]
+        agents = [
+            _read_agent(wiring, o, a, s, (i,))
+            for i, (o, a, s) in enumerate(zip(*lists, strict=True))
+        ]
     else:
         agents = [_read_agent(wiring, observations, actions, states, ())]
     lengths = np.array([length for length, _ in agents], np.int32)
@@ -140,8 +143,8 @@ def _indices(values: Any, axis: Axis, part: str, lowest: int, path: Location) ->
         bad := np.flatnonzero((array < lowest) | (array >= len(axis)) | (array != np.round(array)))
     ):
         raise InputError(
-            f"step {bad[0]} of {part} '{axis.name}' is {array[bad[0]]:g}, but must be a whole number "
-            f"from 0 to {len(axis) - 1}{', or -1 if missing' if lowest < 0 else ''}.",
+            f"step {bad[0]} of {part} '{axis.name}' is {array[bad[0]]:g}, but must be a whole "
+            f"number from 0 to {len(axis) - 1}{', or -1 if missing' if lowest < 0 else ''}.",
             path,
         )
     return array.astype(np.int32)

@@ -59,11 +59,11 @@ class Engine:
     def draws(self) -> int:
         return len(self._slots)
 
-    @functools.cached_property
+    @property
     def floats_per_agent(self) -> int:
         return floats_per_agent(self.wiring)
 
-    @functools.cached_property
+    @property
     def variables(self) -> dict[str, Variable]:
         return trace_variables(self.wiring)
 

@@ -156,7 +156,7 @@ class Model(Description):
             _check_names({n.removeprefix(PREVIOUS) for n in reads}, known, ("measures", name))
 
     def _steps_to_check(self) -> list[int]:
-        """Add, where entries read the clock, the first steps and those around each number in them."""
+        """Where an entry reads the clock, add the first steps and those near its numbers."""
         steps = set(super()._steps_to_check())
         defaults = [parameter.default for parameter in self.parameters.values()]
         for entry in (*self.entries, *defaults):

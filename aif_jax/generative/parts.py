@@ -100,7 +100,7 @@ class Preferences(Record):
     """Log preferences in nats, up to a constant."""
     probabilities: Written = None
     parents: Names = ()
-    """Factors that the preferences depend on: they become Σ_s p(o | s) q(s), with q as it is now."""
+    """Factors that they depend on: they become Σ_s p(o | s) q(s), with q as it is now."""
 
     @pydantic.model_validator(mode="before")
     @classmethod

@@ -13,7 +13,7 @@ def thresholds(weights: Float[Array, "category *batch"]) -> Float[Array, "catego
     Dividing by the last partial sum puts the thresholds of trailing zeros at exactly 1.
     """
     if len(weights) > SHORT_AXIS:
-        sums = jax.lax.scan(lambda sum_, row: (sum_ + row,) * 2, weights[0] * 0, weights)[1]
+        sums = jax.lax.scan(lambda sum_, row: (sum_ + row, sum_ + row), weights[0] * 0, weights)[1]
     else:
         rows = list(weights)
         sums = jnp.stack([sum(rows[1 : end + 1], rows[0]) for end in range(len(rows))])
