@@ -12,6 +12,7 @@ CPU_OPTIONS: dict[str, Any] = {
     # Keep `kernels.arrays.stored` until after fusion, and leave threads to the tiles.
     "xla_disable_hlo_passes": "cse_barrier_expander,cpu-parallel-task-assigner",
     "xla_cpu_multi_thread_eigen": False,
+    "xla_backend_extra_options": "xla_cpu_small_while_loop_byte_threshold=0",
 }
 
 

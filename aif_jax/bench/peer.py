@@ -1,4 +1,4 @@
-"""pymdp at its best: `rollout` under `filter_jit`, tables tempered beforehand, only means returned."""
+"""pymdp at its best: `rollout` under `filter_jit`, tables tempered beforehand, means returned."""
 
 import importlib.metadata
 import importlib.util
