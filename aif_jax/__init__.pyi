@@ -1,4 +1,9 @@
 from . import models as models
+from .analysis.differences import compare as compare
+from .analysis.results import open_results as open_results
+from .analysis.results import summarise as summarise
+from .analysis.sensitivity import sobol_indices as sobol_indices
+from .analysis.thresholds import threshold_shares as threshold_shares
 from .batch.compiler import jit as jit
 from .batch.pure import follow as follow
 from .batch.pure import rollout as rollout
@@ -9,3 +14,9 @@ from .engine.step import Engine as Engine
 from .errors import InputError as InputError
 from .generative.arrays import from_arrays as from_arrays
 from .generative.model import Model as Model
+from .report.sweeping import sweep as sweep
+from .report.tracing import run as run
+from .report.writing import write_report as write_report
+from .sweeps.errors import SweepError as SweepError
+from .sweeps.estimate import check as check
+from .sweeps.status import status as status

@@ -1,1 +1,39 @@
-"""The `aif-jax` command."""
+"""The `aif-jax` command.
+
+A command is a module with a function `command`, and one line in `COMMANDS`. It imports what is
+heavy inside that function, so that `--help` answers at once. `common` has the shared options.
+"""
+
+import importlib
+import signal
+
+import typer
+
+from aif_jax.cli import common
+
+COMMANDS = (
+    "sweep",
+    "run",
+    "check",
+    "status",
+    "report",
+    "compare",
+)
+
+app = typer.Typer(
+    help="A batched active-inference simulator. Try: aif-jax sweep mpe_regimes --out results",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.callback()(common.global_options)
+for _name in COMMANDS:
+    app.command(_name)(common.guarded(importlib.import_module(f"{__name__}.{_name}").command))
+
+
+def main() -> None:
+    common.use_compilation_cache()
+    signal.signal(signal.SIGTERM, common.stop)
+    app(prog_name="aif-jax")

@@ -1,0 +1,3 @@
+from aif_jax.cli import main
+
+main()

@@ -1,0 +1,38 @@
+"""CSV files that a spreadsheet opens safely."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import pandas as pd
+import polars as pl
+
+from aif_jax.analysis.regimes import Rules
+from aif_jax.report.output import replacing, spreadsheet_text
+from aif_jax.sweeps.store import Store
+
+
+def append_cells(
+    file: IO[bytes], store: Store, rules: Rules, cells: slice, columns: Mapping[str, np.ndarray]
+) -> None:
+    """Add a chunk's rows to summary.csv."""
+    design, labels = store.design, store.config.case_labels
+    table: dict[str, object] = {"cell": np.arange(cells.start, cells.stop)}
+    if labels:
+        table["case"] = _texts(labels, design.position[cells] // (store.cells // len(labels)))
+    table |= {name: values[cells] for name, values in design.values.items()}
+    table |= {**columns, "regime": _texts(rules.names, columns["regime"])}
+    pl.DataFrame(table, nan_to_null=True).write_csv(file, include_header=cells.start == 0)
+
+
+def _texts(texts: Sequence[str], indices: np.ndarray) -> pl.Series:
+    return pl.Series([spreadsheet_text(text) for text in texts]).gather(indices)
+
+
+def write_table(table: pd.DataFrame, path: Path) -> Path:
+    """Save a small table."""
+    safe = table.map(lambda value: spreadsheet_text(value) if isinstance(value, str) else value)
+    with replacing(path) as partial:
+        safe.to_csv(partial, index=False, float_format="%.6g")
+    return path

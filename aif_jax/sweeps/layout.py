@@ -1,0 +1,66 @@
+"""The header of a new store: what it records, its tile width and its chunk size."""
+
+import importlib.metadata
+import platform
+
+from aif_jax import models
+from aif_jax.generative.description import Description
+from aif_jax.sweeps.designs import Design
+from aif_jax.sweeps.plan import Plan
+from aif_jax.sweeps.store import Header
+from aif_jax.sweeps.work import Device
+
+_GPU_TILE = 2**16
+_MOST_AGENTS = 2**17
+"""In one chunk, unless a cell or a round of tiles has more. This bounds memory."""
+
+_CHUNK_STEPS = {"least": 2**22, "most": 2**25}
+_CHUNKS_WANTED = 16
+
+
+def versions() -> dict[str, str]:
+    packages = ("aif-jax", "jax", "jaxlib", "numpy", "scipy", "zarr")
+    found = {name: importlib.metadata.version(name) for name in packages}
+    return found | {"python": platform.python_version()}
+
+
+def header(plan: Plan, device: Device) -> Header:
+    from aif_jax.batch import devices, runner
+
+    config, agents = plan.config, len(plan.design) * plan.config.agents
+    if config.cluster and config.cluster.gpus:
+        # The machine that submits the jobs seldom has a GPU to ask.
+        named = f"{config.cluster.gpus} GPU a job ({config.cluster.executor})"
+        tile = min(_GPU_TILE, 1 << (agents - 1).bit_length())
+    else:
+        chosen = devices.select(device)
+        named = devices.describe(chosen)
+        params = config.params | plan.design.values
+        tile = runner.tile_width(plan.model, params, agents, chosen)
+    return Header(
+        config=config.as_data(),
+        model=models.describe(plan.model),
+        outline=plan.model.model_dump(mode="json", include=set(Description.model_fields)),
+        versions=versions(),
+        device=named,
+        dtype=runner.float_type().name,
+        tile=tile,
+        chunk_cells=chunk_cells(plan.design, tile),
+    )
+
+
+def chunk_cells(design: Design, tile: int) -> int:
+    """Choose chunks of a few seconds that keep every core busy. They change no result."""
+    from aif_jax.batch import devices
+
+    config, cells = design.config, len(design)
+    if config.chunk_cells:
+        return min(config.chunk_cells, cells)
+    jobs = config.cluster.jobs if config.cluster else 1
+    cores = config.cluster.cpus if config.cluster else devices.usable_cores()
+    share = cells * config.agents * config.steps // max(_CHUNKS_WANTED, jobs)
+    agent_steps = min(max(share, _CHUNK_STEPS["least"]), _CHUNK_STEPS["most"])
+    busy = max(tile, min(4 * cores * tile, _MOST_AGENTS))
+    agents = max(min(agent_steps // config.steps, _MOST_AGENTS), busy)
+    chunks = -(-cells // max(1, agents // config.agents))
+    return -(-cells // chunks)
