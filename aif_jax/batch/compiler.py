@@ -10,7 +10,9 @@ CPU_OPTIONS: dict[str, Any] = {
     "xla_cpu_experimental_ynn_fusion_type": "",
     "xla_cpu_prefer_vector_width": 512,
     # Keep `kernels.arrays.stored` until after fusion, and leave threads to the tiles.
-    "xla_disable_hlo_passes": "cse_barrier_expander,small-while-loop-hoisting,cpu-parallel-task-assigner",
+    "xla_disable_hlo_passes": (
+        "cse_barrier_expander,small-while-loop-hoisting,cpu-parallel-task-assigner"
+    ),
     "xla_cpu_multi_thread_eigen": False,
 }
 

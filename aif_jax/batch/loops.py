@@ -1,5 +1,6 @@
 """A program run over time. These functions are pure, and set no compiler options."""
 
+import functools
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -101,7 +102,7 @@ def trace_record(
         )
         values = _read(quantities, sources, len(agents.index))
         if lengths is not None:
-            state = jax.tree.map(lambda new, old: _while(step < lengths, new, old), state, before)
+            state = jax.tree.map(functools.partial(_while, step < lengths), state, before)
             values |= {n: v for n, v in engine.results(prepared, state).items() if n in values}
         return state, values
 

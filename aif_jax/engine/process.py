@@ -6,11 +6,13 @@ from typing import Any, Protocol
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, Bool, Int, PRNGKeyArray
 
 from aif_jax.engine.draws import Draws
 from aif_jax.engine.tables import Derived, Tables
 from aif_jax.errors import InputError
+from aif_jax.generative.model import Model
 from aif_jax.generative.wiring import Site, Wiring
 from aif_jax.kernels.arrays import column
 
@@ -21,6 +23,7 @@ class World(Protocol):
     """What the engine needs of a process. `ended` is None in a model without trials."""
 
     def draw_names(self, wiring: Wiring) -> list[str]: ...
+    def state_names(self, model: Model, wiring: Wiring) -> list[str]: ...
     def begin(self, tables: Tables, draws: Draws) -> dict[str, Array]: ...
     def outcomes(self, tables: Tables, draws: Draws) -> Indices: ...
     def move(
@@ -36,6 +39,9 @@ class TableProcess:
         return [f"observation_{m}" for m in wiring.outcomes] + [
             f"state_{f}" for f in wiring.true_states
         ]
+
+    def state_names(self, model: Model, wiring: Wiring) -> list[str]:
+        return list(wiring.true_states)
 
     def begin(self, tables: Tables, draws: Draws) -> Indices:
         starts = {f: tables[Site("true_D", f)] for f in tables.wiring.true_states}
@@ -79,7 +85,7 @@ def _column(tables: Tables, site: Site, actions: Indices) -> tuple[Array, Array]
 
 
 @dataclasses.dataclass(frozen=True)
-class RecordedProcess:
+class RecordedProcess(TableProcess):
     """No process at all: outcomes, and any true states, are read from the record."""
 
     def draw_names(self, wiring: Wiring) -> list[str]:
@@ -123,6 +129,11 @@ class FunctionProcess:
 
     def draw_names(self, wiring: Wiring) -> list[str]:
         return ["process_key_0", "process_key_1"]
+
+    def state_names(self, model: Model, wiring: Wiring) -> list[str]:
+        params = {name: np.float32(value) for name, value in model.resolve({}).items()}
+        state = jax.eval_shape(lambda p: self.start(jax.random.key(0), p), params)
+        return [name for name in wiring.true_states if name in state]
 
     def begin(self, tables: Tables, draws: Draws) -> dict[str, Array]:
         return _call(self.start, 0, tables, draws)

@@ -65,7 +65,7 @@ class Engine:
 
     @property
     def variables(self) -> dict[str, Variable]:
-        return trace_variables(self.wiring)
+        return trace_variables(self.wiring, self.process.state_names(self.model, self.wiring))
 
     @property
     def attrs(self) -> dict[str, Any]:
@@ -144,7 +144,7 @@ class Engine:
         draws = Draws(self._slots, noise, recorded or {})
         outcomes = self.process.outcomes(tables, draws)
 
-        is_own_process = isinstance(self.process, TableProcess) and not recorded
+        is_own_process = type(self.process) is TableProcess and not recorded
         witnesses, charges, capped = _perceive(tables, outcomes, state.memory, is_own_process)
 
         plans, actions, choices = {}, {}, {}

@@ -7,7 +7,7 @@ from aif_jax.generative.tables import Axis
 from aif_jax.generative.wiring import Site, Wiring
 
 
-def trace_variables(wiring: Wiring) -> dict[str, Variable]:
+def trace_variables(wiring: Wiring, true_states: list[str]) -> dict[str, Variable]:
     """Name each true state, outcome, belief, policy posterior, action, precision and count."""
     found: dict[str, Variable] = {}
 
@@ -18,7 +18,8 @@ def trace_variables(wiring: Wiring) -> dict[str, Variable]:
         attrs |= {"role": role, "subject": site.name} | ({"level": level} if level else {})
         found[name] = Variable(source, axes or {}, attrs)
 
-    for name, axis in wiring.true_states.items():
+    for name in true_states:
+        axis = wiring.true_states[name]
         add(f"state_{name}", f"true.{name}", "state", Site("B", name), labels=list(axis.labels))
     for name, axis in wiring.outcomes.items():
         add(

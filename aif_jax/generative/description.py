@@ -7,7 +7,7 @@ import itertools
 import keyword
 import math
 from collections.abc import Collection, Iterable, Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import numpy as np
 import pydantic
@@ -18,7 +18,15 @@ from aif_jax.generative import expressions
 from aif_jax.generative.files import validated
 
 
-class Record(pydantic.BaseModel):
+class _ExplainsErrors(type(pydantic.BaseModel)):
+    if not TYPE_CHECKING:
+
+        def __call__(cls, **data: Any) -> Any:
+            """Raise one `InputError` for data built in Python, as for data from a file."""
+            return validated(cls, data)
+
+
+class Record(pydantic.BaseModel, metaclass=_ExplainsErrors):
     """Frozen, validated data that refuses unknown keys."""
 
     model_config = pydantic.ConfigDict(
@@ -153,7 +161,7 @@ class Description(Record):
     def replace(self, **fields: Any) -> Self:
         """Return a validated copy with some fields changed."""
         current = {name: getattr(self, name) for name in type(self).model_fields}
-        return validated(type(self), current | fields)
+        return type(self)(**(current | fields))
 
     def with_defaults(self, **defaults: float) -> Self:
         """Return a copy in which these parameters have other defaults."""

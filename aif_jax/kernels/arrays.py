@@ -121,7 +121,7 @@ def column(
         return table
     sizes = table.shape[1 : 1 + len(indices)]
     flat = sum(index * math.prod(sizes[axis + 1 :]) for axis, index in enumerate(indices))
-    merged = table.reshape(len(table), -1, *table.shape[1 + len(indices) :])
+    merged = table.reshape(len(table), math.prod(sizes), *table.shape[1 + len(indices) :])
     return pick(merged, jnp.asarray(flat), axis=1)
 
 

@@ -1,0 +1,52 @@
+"""Time a piece of work, ours and a baseline's, each at its best batch size."""
+
+import dataclasses
+import statistics
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+
+class Job(NamedTuple):
+    """A call that returns only when its results are on the host, and the units of work it does."""
+
+    run: Callable[[], Any]
+    work: int
+
+
+class Side(NamedTuple):
+    """One implementation: a job for any number of agents, and the numbers worth trying."""
+
+    name: str
+    job: Callable[[int], Job]
+    sizes: Sequence[int]
+
+
+@dataclasses.dataclass(frozen=True)
+class Case:
+    """One row of the benchmark."""
+
+    name: str
+    shape: str
+    unit: str
+    ours: Side
+    baseline: Side | None = None
+    check: Callable[[], None] | None = None
+    """Raises unless both sides compute the same thing. It runs before they are timed."""
+
+
+def seconds(job: Job, budget: float) -> float:
+    """Return the median time of a call after the first, from at least three."""
+    job.run()
+    times: list[float] = []
+    while len(times) < 3 or sum(times) < budget:
+        started = time.perf_counter()
+        job.run()
+        times.append(time.perf_counter() - started)
+    return statistics.median(times)
+
+
+def best_rate(side: Side, budget: float) -> tuple[float, int]:
+    """Return the most work a second over the side's batch sizes, and the size that gave it."""
+    jobs = ((side.job(agents), agents) for agents in side.sizes)
+    return max((job.work / seconds(job, budget), agents) for job, agents in jobs)
