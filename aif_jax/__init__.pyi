@@ -1,10 +1,13 @@
 from . import models as models
 from .analysis.differences import compare as compare
+from .analysis.reduction import reduce_dirichlet as reduce_dirichlet
+from .analysis.reduction import reduce_parent as reduce_parent
 from .analysis.results import open_results as open_results
 from .analysis.results import summarise as summarise
 from .analysis.sensitivity import sobol_indices as sobol_indices
 from .analysis.thresholds import threshold_shares as threshold_shares
 from .batch.compiler import jit as jit
+from .batch.priors import prior_counts as prior_counts
 from .batch.pure import follow as follow
 from .batch.pure import rollout as rollout
 from .batch.replay import replay as replay
