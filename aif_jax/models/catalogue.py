@@ -7,6 +7,7 @@ from typing import Any
 
 from aif_jax.errors import InputError, unknown
 from aif_jax.generative.description import Description
+from aif_jax.generative.extension import extended
 from aif_jax.generative.files import located, read_yaml, validated
 
 _FOLDER = Path(__file__).parent
@@ -48,7 +49,7 @@ def from_description(data: Any) -> Description:
             base = builtin(str(own.pop("extends")))
         except InputError as error:
             raise error.under("extends") from None
-        own = _merged(describe(base), own)
+        own = extended(describe(base), own)
     kind = str(own.pop("kind", _DEFAULT_KIND))
     if kind not in _KINDS:
         raise unknown("kind of model", kind, _KINDS, ("kind",))
@@ -61,20 +62,3 @@ def describe(model: Description) -> dict[str, Any]:
     target = f"{type(model).__module__}:{type(model).__qualname__}"
     kind = {location: kind for kind, location in _KINDS.items()}[target]
     return {"kind": kind, **model.model_dump(mode="json", exclude_defaults=True)}
-
-
-# Keys whose value is one table or one set of preferences, which a change replaces whole.
-_WHOLE = {"A", "B", "C", "D", "E", "counts", "habit"}
-
-
-def _merged(base: Any, changes: Any) -> Any:
-    if not (isinstance(base, dict) and isinstance(changes, dict)):
-        return changes
-    merged = dict(base)
-    for key, change in changes.items():
-        if change is None:
-            merged.pop(key, None)
-        else:
-            is_table = key in _WHOLE and "default" not in base.get(key, ())
-            merged[key] = change if is_table else _merged(base.get(key), change)
-    return merged

@@ -1,0 +1,10 @@
+# The response to a deviant grows with its rarity, and with attention.
+title: The mismatch response in an oddball stream
+model: oddball
+sweep:
+  deviant_rate: {from: 0.02, to: 0.5, points: 16, scale: log}
+  gamma_A: {from: 0.125, to: 4, points: 16, scale: log}
+agents: 32 # in each cell
+steps: 600
+burn_in: 200
+seed: 0
