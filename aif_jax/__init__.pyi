@@ -1,5 +1,10 @@
 from . import models as models
 from .analysis.differences import compare as compare
+from .analysis.information import cross_entropy as cross_entropy
+from .analysis.information import entropy as entropy
+from .analysis.information import free_energy as free_energy
+from .analysis.information import kl_divergence as kl_divergence
+from .analysis.information import surprise as surprise
 from .analysis.reduction import reduce_dirichlet as reduce_dirichlet
 from .analysis.reduction import reduce_parent as reduce_parent
 from .analysis.results import open_results as open_results

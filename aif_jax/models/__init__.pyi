@@ -1,3 +1,6 @@
+from . import amortised as amortised
+from . import hoss as hoss
+from . import mental_action as mental_action
 from .catalogue import builtin as builtin
 from .catalogue import describe as describe
 from .catalogue import from_description as from_description

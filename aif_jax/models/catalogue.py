@@ -13,7 +13,12 @@ from aif_jax.generative.files import located, read_yaml, validated
 _FOLDER = Path(__file__).parent
 _DEFAULT_KIND = "levels"
 # The class behind each value of a description's `kind` key, imported when it is first needed.
-_KINDS = {_DEFAULT_KIND: "aif_jax.generative.model:Model"}
+_KINDS = {
+    _DEFAULT_KIND: "aif_jax.generative.model:Model",
+    "amortised": "aif_jax.models.amortised.description:Amortised",
+    "hoss": "aif_jax.models.hoss.description:Hoss",
+    "mental_action_published": "aif_jax.models.mental_action.description:Published",
+}
 
 
 def names() -> tuple[str, ...]:

@@ -1,0 +1,175 @@
+"""Train and evaluate many agents at once on your own data, with checked input."""
+
+from typing import Any, NamedTuple
+
+import equinox as eqx
+import jax
+import jax.numpy as jnp
+import numpy as np
+import xarray as xr
+from jaxtyping import Array, Float, PRNGKeyArray
+from numpy.typing import ArrayLike, NDArray
+
+from aif_jax.batch.arguments import check_memory, whole_number
+from aif_jax.errors import InputError
+from aif_jax.models.amortised import bounds
+from aif_jax.models.amortised.agent import Agent, Observation
+from aif_jax.models.amortised.description import Amortised, floats_to_train
+from aif_jax.models.inputs import numbers
+
+_REFINEMENT_SAMPLES = 4
+_EVALUATED_AT_ONCE = 2**14
+"""Samples, over all agents and observations."""
+
+
+class Ensemble(NamedTuple):
+    """Trained agents."""
+
+    stacked: Agent
+    """Every array has a leading axis for the agent."""
+    free_energy: xr.DataArray
+    """F on each training batch, by `agent` and `step`."""
+
+    def agent(self, index: int) -> Agent:
+        """Return one of them."""
+        index = range(len(self.free_energy))[index]
+        return jax.tree.map(lambda leaf: leaf[index] if eqx.is_array(leaf) else leaf, self.stacked)
+
+
+def train(
+    data: ArrayLike,
+    latents: int = 2,
+    *,
+    agents: int | None = None,
+    width: int = 32,
+    depth: int = 1,
+    steps: int = 2000,
+    batch: int = 64,
+    learning_rate: ArrayLike = 0.02,
+    seed: int = 0,
+) -> Ensemble:
+    """Train an ensemble under `vmap`. Each agent has its own first weights and its own batches.
+
+    Args:
+        data: (observation, feature), in any units.
+        latents: The causes that an agent infers.
+        agents: How many. By default, one for each learning rate.
+        width: Units in a hidden layer.
+        depth: Hidden layers in each network. At 0 both are linear.
+        steps: Steps of Adam.
+        batch: Observations in a step, drawn with replacement.
+        learning_rate: One number, or one for each agent. It falls to 0 along a cosine.
+        seed: With an agent's index, it fixes that agent's random numbers.
+    """
+    rows, rates = _observations(data), numbers("learning_rate", learning_rate, 0, 1)
+    agents = whole_number("agents", rates.size if agents is None else agents, 1, 10**6)
+    if rates.shape not in ((), (agents,)):
+        raise InputError(
+            f"give one number, or one for each of {agents} agents.", ("learning_rate",)
+        )
+    sizes = {"latents": latents, "width": width, "depth": depth, "batch": batch}
+    sizes = {n: whole_number(n, v, *map(int, Amortised.limits[n][:2])) for n, v in sizes.items()}
+    steps = whole_number("steps", steps, 1, 10**9)
+    check_memory(agents * (steps + floats_to_train(rows.shape[1], **sizes)), "agents")
+
+    spread = rows.std(0)
+    units = (jnp.asarray(rows.mean(0), float), jnp.asarray(np.where(spread > 0, spread, 1), float))
+    one = eqx.Partial(_train_one, steps=steps, **sizes)
+    keys, rates = _keys(seed, agents), jnp.asarray(np.broadcast_to(rates, agents), float)
+    stacked, history = _train_all(one, keys, rates, rows, units)
+    return Ensemble(stacked, xr.DataArray(np.array(history), dims=("agent", "step")))
+
+
+@eqx.filter_jit
+def _train_all(one: Any, keys: PRNGKeyArray, rates: Array, *shared: Any) -> tuple[Agent, Array]:
+    return eqx.filter_vmap(lambda key, rate: one(key, rate, *shared))(keys, rates)
+
+
+def _train_one(
+    key: PRNGKeyArray,
+    rate: Float[Array, ""],
+    data: Float[Array, "observation feature"],
+    units: tuple[Observation, Observation],
+    *,
+    steps: int,
+    batch: int,
+    **shape: int,
+) -> tuple[Agent, Float[Array, " step"]]:
+    birth, life = jax.random.split(key)
+    agent = Agent(data.shape[1], **shape, key=birth, centre=units[0], spread=units[1])
+    weights, frame = eqx.partition(agent, eqx.is_array)
+
+    def one_step(carry: tuple[Agent, Any], step: Array) -> tuple[tuple[Agent, Any], Array]:
+        picking, sampling = jax.random.split(jax.random.fold_in(life, step))
+        rows = data[jax.random.randint(picking, (batch,), 0, len(data))]
+        noise = jax.random.normal(sampling, (batch, 1, agent.latents))
+        now = rate * (1 + jnp.cos(jnp.pi * step / steps)) / 2
+        learned, moments, F = bounds.learn(eqx.combine(carry[0], frame), carry[1], rows, noise, now)
+        return (eqx.filter(learned, eqx.is_array), moments), F.value
+
+    start = (weights, bounds.ADAM.init(weights))
+    (weights, _), history = jax.lax.scan(one_step, start, jnp.arange(steps))
+    return eqx.combine(weights, frame), history
+
+
+def evaluate(
+    ensemble: Ensemble, data: ArrayLike, *, samples: int = 64, refinements: int = 20, seed: int = 0
+) -> xr.Dataset:
+    """Return bounds on ln p(x) in nats, by `agent` and `observation`.
+
+    `bound` is -F for the recognition network's guess, and `refined_bound` is -F after
+    `refinements` rounds of `refine`. `importance_bound` weighs the first guess's samples. All three
+    use the same noise. `complexity` is exact, and `accuracy` is `bound` + `complexity`.
+    """
+    rows, (agents, features) = _observations(data), ensemble.stacked.log_noise.shape
+    if rows.shape[1] != features:
+        raise InputError(f"has {rows.shape[1]} features, but the agents saw {features}.", ("data",))
+    samples = whole_number("samples", samples, 1, 2**16)
+    rounds = whole_number("refinements", refinements, 0, 2**16)
+    check_memory(5 * agents * len(rows), "data")
+    at_once = max(_EVALUATED_AT_ONCE // (agents * samples), 1)
+    found = _evaluate_all(ensemble.stacked, rows, _keys(seed, len(rows)), samples, rounds, at_once)
+    return xr.Dataset({n: (("agent", "observation"), np.array(v).T) for n, v in found.items()})
+
+
+@eqx.filter_jit
+def _evaluate_all(
+    stacked: Agent, data: Array, keys: PRNGKeyArray, samples: int, rounds: int, at_once: int
+) -> dict[str, Float[Array, "observation agent"]]:
+    def one_observation(pair: tuple[Observation, PRNGKeyArray]) -> dict[str, Array]:
+        x, key = pair
+        return eqx.filter_vmap(lambda agent: assess(agent, x, key, samples, rounds))(stacked)
+
+    return jax.lax.map(one_observation, (data, keys), batch_size=at_once)
+
+
+def assess(
+    agent: Agent, x: Observation, key: PRNGKeyArray, samples: int, rounds: int
+) -> dict[str, Array]:
+    """Return what `evaluate` does, for one agent and one observation."""
+    noise = jax.random.normal(key, (samples + rounds * _REFINEMENT_SAMPLES, agent.latents))
+    scoring, refining = noise[:samples], noise[samples:]
+    guess = agent.recognise(x)
+    better = bounds.refine(
+        agent, x, guess, refining.reshape(rounds, _REFINEMENT_SAMPLES, agent.latents)
+    )
+    bound = bounds.log_weights(agent, x, guess, scoring).mean()
+    return {
+        "bound": bound,
+        "refined_bound": bounds.log_weights(agent, x, better, scoring).mean(),
+        "importance_bound": bounds.importance_bound(agent, x, guess, scoring),
+        "complexity": guess.complexity,
+        "accuracy": bound + guess.complexity,
+    }
+
+
+def _observations(data: ArrayLike) -> NDArray[np.float64]:
+    rows = numbers("data", data, -1e15, 1e15)
+    if rows.ndim != 2 or not rows.size:
+        raise InputError(f"expected shape (observation, feature), not {rows.shape}.", ("data",))
+    return rows
+
+
+def _keys(seed: int, count: int) -> PRNGKeyArray:
+    root = jax.random.key(np.uint32(whole_number("seed", seed, 0, 2**32 - 1)))
+    return jax.vmap(lambda index: jax.random.fold_in(root, index))(jnp.arange(count))

@@ -1,0 +1,5 @@
+"""Meta-awareness and attentional control, as Sandved-Smith et al. (2021) published it."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

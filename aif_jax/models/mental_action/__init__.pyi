@@ -1,0 +1,1 @@
+from .replay import replay_published as replay_published
