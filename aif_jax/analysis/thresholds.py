@@ -14,7 +14,7 @@ from aif_jax.analysis.summary import all_means
 from aif_jax.generative import expressions
 from aif_jax.sweeps.store import Store
 
-_POINTS = 21
+_POINTS = 41
 _MOVED = "_threshold"
 
 
@@ -95,7 +95,7 @@ def _shares(
     taken = 1.0 * expressions.evaluate(threshold.compared, means)
     # A cell has one regime while the threshold is below its value, one at it, and one above.
     below, at, above = (
-        rules.first_met({**means, _MOVED: moved}, weights.shape)
+        rules.first_met({**means, _MOVED: np.asarray(moved)}, weights.shape)
         for moved in (-np.inf, taken, np.inf)
     )
 
@@ -104,7 +104,8 @@ def _shares(
         return bins.reshape(-1, regimes)
 
     changes = tally(below, 0)
-    for side, old, new in (("left", below, at), ("right", at, above)):
-        point = np.searchsorted(values.astype(taken.dtype), taken, side)
+    points = values.astype(taken.dtype)
+    reached, passed = points.searchsorted(taken, "left"), points.searchsorted(taken, "right")
+    for point, old, new in ((reached, below, at), (passed, at, above)):
         changes += tally(new, point) - tally(old, point)
     return np.cumsum(changes, axis=0)[:-1] / weights.sum()

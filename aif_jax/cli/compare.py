@@ -27,14 +27,14 @@ def command(
     table = (found if found.dims else found.expand_dims("cell")).to_dataframe().reset_index()
     measures = {
         name: {
-            "mean_difference": float(table[name].mean()),
-            "cells_higher": int((table[name] > 3 * table[f"{name}_se"]).sum()),
-            "cells_lower": int((table[name] < -3 * table[f"{name}_se"]).sum()),
+            "mean_difference": float(found[name].mean()),
+            "cells_higher": int((found[name] > 3 * found[f"{name}_se"]).sum()),
+            "cells_lower": int((found[name] < -3 * found[f"{name}_se"]).sum()),
         }
         for name in map(str, found.data_vars)
         if f"{name}_se" in found
     }
-    changed = int((table["regime_first"] != table["regime_second"]).sum())
+    changed = int((found["regime_first"] != found["regime_second"]).sum())
     paired, files = bool(found.attrs["paired"]), [write_table(table, out)] if out else []
     if as_json:
         counts = {"cells": len(table), "regime_changes": changed, "paired": paired}

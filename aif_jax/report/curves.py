@@ -1,6 +1,5 @@
 """Figures of how results depend on the thresholds, and on each parameter."""
 
-import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -24,8 +23,9 @@ def draw_thresholds(shares: xr.DataArray, stem: Path, formats: Sequence[str]) ->
             values = moved["value"].values
             areas = plot.stackplot(values, moved.values.T, colors=style.regime_colours(names))
             plot.axvline(float(moved["default"]), color=style.INK, ls="--", lw=0.8)
-            plot.set_title(textwrap.fill(moved["threshold"].item(), 30, max_lines=2), size=7, y=1)
-            plot.margins(0)
+            lines = moved["threshold"].item().rsplit(": ", 1)
+            plot.set_title("\n".join(style.shortened(line, 32) for line in lines), size=7, y=1)
+            plot.margins(0.02, 0)
             plot.locator_params("x", nbins=4)
             plot.set_yticks(
                 [0, 0.5, 1], ["0", "50%", "100%"] if index % _COLUMNS == 0 else [""] * 3

@@ -20,9 +20,10 @@ from aif_jax.analysis.summary import DOUBTFUL_BELOW
 from aif_jax.report import style
 from aif_jax.report.output import replacing
 from aif_jax.report.panels import Panels
+from aif_jax.sweeps.background import one_behind
 from aif_jax.sweeps.store import MISSING, Store
 
-_MARKS = {
+_MARKS: dict[str, dict[str, Any]] = {
     "doubtful": {"marker": "o", "markerfacecolor": "white", "markeredgecolor": style.INK},
     "halves differ": {"marker": "x", "color": style.INK},
 }
@@ -47,7 +48,7 @@ def draw_regimes(panels: Panels, rules: Rules, stem: Path, formats: Sequence[str
         "halves differ": view.simulated & view.columns["unsettled"],
     }
     painted = np.where(codes == rules.missing, np.nan, codes)
-    with panels.figure(strip=panels.y is None) as (figure, plots, key):
+    with panels.figure(1.45, strip=panels.y is None) as (figure, plots, key):
         scale = {"cmap": ListedColormap(colours), "vmin": -0.5, "vmax": len(colours) - 0.5}
         size = min(3.0, 0.4 * panels.cell_points())
         for plot, place in zip(plots, panels.places, strict=True):
@@ -104,37 +105,49 @@ def _mark_missing_points(panels: Panels, plot: Axes, values: np.ndarray) -> None
 
 
 def draw_measures(panels: Panels, folder: Path, formats: Sequence[str]) -> None:
-    """Draw a heat map of each measure, or a curve where only one parameter is on an axis."""
+    """Draw a heat map of each measure, or a curve where only one parameter is on an axis.
+
+    There are dozens, so one figure serves them all, and another thread encodes the PNGs.
+    """
     store = panels.view.store
-    with panels.figure() as (figure, plots, key):
-        painter = (_HeatMaps if panels.y else _Curves)(panels, plots, key)
-        backdrop = None
+    with (
+        panels.figure(0.8 if panels.y else 0.1) as (figure, plots, key),
+        one_behind() as later,
+    ):
+        painter, frames = (_HeatMaps if panels.y else _Curves)(panels, plots, key), _Frames(figure)
         for name, measure in store.outline.measures.items():
             title = f"{name} ({measure.unit})" if measure.unit else name
             texts = style.heading(figure, title, measure.about or describe(store))
-            changing = [*painter.show(name), *texts]
+            image = frames.draw([*painter.show(name), *texts])
+            later(_save_png, image, folder / f"{name}.png")
             style.save(figure, folder / name, [suffix for suffix in formats if suffix != "png"])
-            backdrop = _save_over(backdrop, figure, changing, folder / f"{name}.png")
             for text in texts:
                 text.remove()
 
 
-def _save_over(backdrop: Any, figure: Figure, changing: list[Artist], path: Path) -> Any:
-    """Save a PNG by drawing only what changes over the rest, which is drawn once."""
-    canvas = cast(FigureCanvasAgg, figure.canvas)
-    if backdrop is None:
+class _Frames:
+    """Renders a figure many times, by drawing what changes over a copy of the rest."""
+
+    def __init__(self, figure: Figure) -> None:
+        self._figure, self._backdrop = figure, None
+
+    def draw(self, changing: list[Artist]) -> Image.Image:
+        canvas = cast(FigureCanvasAgg, self._figure.canvas)
+        if self._backdrop is None:
+            for artist in changing:
+                artist.set_visible(False)
+            canvas.draw()
+            self._backdrop = canvas.copy_from_bbox(self._figure.bbox)
+        canvas.restore_region(self._backdrop)
         for artist in changing:
-            artist.set_visible(False)
-        canvas.draw()
-        backdrop = canvas.copy_from_bbox(figure.bbox)
-    canvas.restore_region(backdrop)
-    for artist in changing:
-        artist.set_visible(True)
-        figure.draw_artist(artist)
+            artist.set_visible(True)
+            self._figure.draw_artist(artist)
+        return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+
+
+def _save_png(image: Image.Image, path: Path) -> None:
     with replacing(path) as partial:
-        image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
         image.save(partial, "png", compress_level=1, dpi=(style.DPI, style.DPI))
-    return backdrop
 
 
 def _limits(values: np.ndarray) -> tuple[float, float]:

@@ -33,7 +33,7 @@ def view_for(store: Store) -> View:
 
 def write(view: View, panels: Panels, summary: Summary, notes: list[str], path: Path) -> Path:
     """Write the page. Every piece of the user's text reaches it as JSON, and is shown as text."""
-    assets = importlib.resources.files(__package__)
+    assets = importlib.resources.files("aif_jax.report")
     plotly = importlib.resources.files("plotly") / "package_data/plotly.min.js"
     data = _data(view, summary) | {
         "notes": notes,
@@ -68,11 +68,11 @@ def _data(view: View, summary: Summary) -> dict[str, Any]:
             zip(rules.names, style.regime_colours(rules.names), strict=True)
         )
     ]
-    thinning = f" This page shows {view.cells.size:,} places; summary.csv has all the cells."
+    thinning = f" This page shows {view.cells.size:,} places; summary.csv has them all."
     return {
         "detail": f"{store.cells:,} cells; {maps.describe(store)}." + thinning * view.is_thinned,
-        "footer": f"Model {store.outline.name}, seed {store.config.seed}, on {store.header.device}, "
-        f"with aif-jax {versions['aif-jax']} and jax {versions['jax']}.",
+        "footer": f"Model {store.outline.name}, seed {store.config.seed}, {store.header.device}, "
+        f"aif-jax {versions['aif-jax']}, jax {versions['jax']}.",
         "dims": dict(zip(view.dims, view.cells.shape, strict=True)),
         "axes": [_axis(axis) for axis in view.axes],
         "measures": {

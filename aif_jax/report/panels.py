@@ -20,7 +20,7 @@ from aif_jax.sweeps.store import Store
 _MOST_ALONG_AN_AXIS = 200
 _MOST_POINTS = 8192
 _MOST_TICKS = 10
-_PANEL, _GAP, _TITLE, _KEY = 1.85, 0.16, 0.28, 1.55  # inches
+_PANEL, _GAP, _TITLE = 1.85, 0.16, 0.28  # inches
 
 
 def plotted_order(store: Store, chosen: Sequence[str] = ()) -> list[str]:
@@ -92,7 +92,9 @@ class Panels:
         return 72 * _PANEL / max(self.positions()[0].shape)
 
     @contextlib.contextmanager
-    def figure(self, strip: bool = False) -> Iterator[tuple[Figure, list[Axes], Axes]]:
+    def figure(
+        self, key_inches: float, strip: bool = False
+    ) -> Iterator[tuple[Figure, list[Axes], Axes]]:
         """Give the figure, its labelled panels, and room on the right for a key.
 
         The layout is fixed in inches: solving one would cost more than all the drawing.
@@ -103,7 +105,7 @@ class Panels:
         bottom = 0.5 + (0.045 * _longest_tick(self.x) if _is_crowded(self.x) else 0)
         bottom += 0.15 * bool(self._fixed or self.view.is_thinned)
         step = high + _TITLE + 0.12 * (len(self._across) > 1)
-        width = left + self.columns * (wide + _GAP) + _KEY
+        width = left + self.columns * (wide + _GAP) + key_inches
         body = max(self.rows * step, 1.9)
         height = bottom + body + 0.42
         with style.figure(width, height, layout="none") as figure:
@@ -117,7 +119,7 @@ class Panels:
                 at = left + column * (wide + _GAP), bottom + body - (row + 1) * step
                 plots.append(add(*at, wide, high))
                 self._label(plots[-1], index, place)
-            key = add(width - _KEY + 0.05, bottom, 0.13, body - (step - high))
+            key = add(width - key_inches + 0.05, bottom, 0.13, body - (step - high))
             self._caption(figure)
             yield figure, plots, key
 

@@ -23,7 +23,8 @@ def append_cells(
         table["case"] = _texts(labels, design.position[cells] // (store.cells // len(labels)))
     table |= {name: values[cells] for name, values in design.values.items()}
     table |= {**columns, "regime": _texts(rules.names, columns["regime"])}
-    pl.DataFrame(table, nan_to_null=True).write_csv(file, include_header=cells.start == 0)
+    rows = pl.DataFrame(table, nan_to_null=True)
+    rows.write_csv(file, include_header=cells.start == 0, batch_size=256)
 
 
 def _texts(texts: Sequence[str], indices: np.ndarray) -> pl.Series:

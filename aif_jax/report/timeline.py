@@ -114,10 +114,23 @@ def _strip(
 
 def _precision_rows(trace: xr.Dataset) -> Iterator[_Row]:
     precisions = _of(trace, "precision")
+    precisions = {name: v for name, v in precisions.items() if np.ptp(v.values)} or precisions
     for level in dict.fromkeys(values.attrs.get("level") for values in precisions.values()):
         series = {name: v for name, v in precisions.items() if v.attrs.get("level") == level}
+        series = _distinct(series)
         label = "precisions" if level is None else f"precisions: {level}"
         yield _Row(label, max(0.6, 0.13 * len(series)), functools.partial(_lines, series, True))
+
+
+def _distinct(series: dict[str, xr.DataArray]) -> dict[str, xr.DataArray]:
+    """Keep one of each set of lines that would hide each other."""
+    alike: dict[bytes, list[str]] = {}
+    for name, values in series.items():
+        alike.setdefault(values.values.tobytes(), []).append(name)
+    return {
+        f"{first}\nand {len(others)} alike" if others else first: series[first]
+        for first, *others in alike.values()
+    }
 
 
 def _measure_rows(trace: xr.Dataset, alone: bool) -> Iterator[_Row]:

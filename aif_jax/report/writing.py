@@ -14,6 +14,7 @@ from aif_jax.report import curves, maps, page, tables
 from aif_jax.report.output import checked_formats, replacing
 from aif_jax.report.panels import Panels
 from aif_jax.report.view import View
+from aif_jax.sweeps.background import one_behind
 from aif_jax.sweeps.folder import Folder
 from aif_jax.sweeps.store import Store
 
@@ -74,10 +75,10 @@ def write_report(
 
 def _write_summary(summary: Summary, views: list[View], path: Path) -> dict[str, int]:
     """Make the one pass over the store. Return how many cells deserve each kind of note."""
-    counts = dict.fromkeys(("missing", "doubtful", "unsettled", _IMPOSSIBLE), 0)
-    with replacing(path) as partial, partial.open("wb") as file:
+    counts: dict[str, int] = dict.fromkeys(("missing", "doubtful", "unsettled", _IMPOSSIBLE), 0)
+    with replacing(path) as partial, partial.open("wb") as file, one_behind() as later:
         for cells, columns in summary:
-            tables.append_cells(file, summary.store, summary.rules, cells, columns)
+            later(tables.append_cells, file, summary.store, summary.rules, cells, columns)
             for view in views:
                 view.collect(cells, columns)
             counts["missing"] += int(np.sum(columns["regime"] == summary.rules.missing))
@@ -115,7 +116,7 @@ def _write_thresholds(
         for stale in folder.glob("thresholds.*"):
             stale.unlink()
         return []
-    table = shares.to_dataframe().reset_index()[["threshold", "value", "regime", "share"]]
+    table = shares.to_dataframe().reset_index().filter(["threshold", "value", "regime", "share"])
     drawn = curves.draw_thresholds(shares, folder / "thresholds", formats)
     return [*drawn, tables.write_table(table, folder / "thresholds.csv")]
 

@@ -1,7 +1,9 @@
 """A sweep as a job array, through submitit."""
 
 import importlib.util
+import re
 import shutil
+import subprocess
 import time
 from collections.abc import Mapping
 from typing import Any
@@ -21,9 +23,10 @@ _TIMEOUTS_ALLOWED = 100
 def check_available(cluster: Cluster) -> None:
     if importlib.util.find_spec("submitit") is None:
         raise InputError("submitit is not installed. Install aif-jax[cluster].", ("cluster",))
-    if cluster.executor == "slurm" and shutil.which("sbatch") is None:
-        problem = "there is no sbatch on this machine. To run here, add --set cluster=null."
-        raise InputError(problem, ("cluster",))
+    for program in ("sbatch", "srun") if cluster.executor == "slurm" else ():
+        if shutil.which(program) is None:
+            problem = f"there is no {program} on this machine. To run here, add --set cluster=null."
+            raise InputError(problem, ("cluster",))
 
 
 def submit(store: Store, cluster: Cluster, jobs: list[work.Job]) -> list[Any]:
@@ -46,7 +49,6 @@ def submit(store: Store, cluster: Cluster, jobs: list[work.Job]) -> list[Any]:
         slurm_account=cluster.account,
         slurm_array_parallelism=len(jobs),
         slurm_signal_delay_s=min(90, 15 * cluster.minutes),
-        local_signal_delay_s=min(90, 15 * cluster.minutes),
         slurm_additional_parameters={"requeue": True} | cluster.options,
     )
     try:
@@ -65,21 +67,37 @@ def wait(
     """Follow the jobs to their end. `lacking` gives each chunk's agent-steps to do."""
     left, began = list(lacking), time.monotonic()
     try:
-        while left:
-            ended = all(handle.done() for handle in handles)
+        while True:
+            ended = _have_ended(handles, store.config.cluster)
             before, left = left, work.unfinished(store, left)
             progress.advance(sum(lacking[chunk] for chunk in set(before) - set(left)))
             if ended:
                 break
-            time.sleep(min(30, 0.2 + (time.monotonic() - began) / 50))
+            time.sleep(min(30, 0.5 + (time.monotonic() - began) / 50))
     except BaseException:
         for handle in handles:
             handle.cancel(check=False)
         raise
     failed = [
-        work.job_failure(store, job, f"job {handle.job_id} ended early; see {handle.paths.stderr}")
+        work.job_failure(store, job, _last_words(handle))
         for job, handle in zip(jobs, handles, strict=True)
         if set(job.chunks) & set(left)
     ]
     if failed:
         raise SweepError("; ".join(failed))
+
+
+def _have_ended(handles: list[Any], cluster: Cluster | None) -> bool:
+    if cluster is None or cluster.executor == "local":
+        return all(handle.done() for handle in handles)
+    # submitit would ask sacct, which not every cluster runs. An unanswered question means "wait".
+    queue = subprocess.run(
+        ["squeue", "--me", "--all", "-h", "-o", "%F"], capture_output=True, text=True
+    )
+    return not queue.returncode and handles[0].job_id.partition("_")[0] not in queue.stdout.split()
+
+
+def _last_words(handle: Any) -> str:
+    lines = (handle.stderr() or "").splitlines()
+    causes = [line for line in lines if re.match(r"[\w.]+Error: |slurmstepd: error: ", line)]
+    return f"{causes[-1].rstrip('.') if causes else 'it ended early'} (see {handle.paths.stderr})"

@@ -39,16 +39,20 @@ def apply(data: dict[str, Any], key: str, value: Any) -> None:
         _release(data, path[1], keep_in=path[0])
     owner: Any = data
     for depth, part in enumerate(path):
-        step: str | int = part
-        if isinstance(owner, list) and part.isdecimal() and int(part) < len(owner):
-            step = int(part)
-        elif not isinstance(owner, dict):
+        if (step := _step_into(owner, part)) is None:
             raise InputError(f"--set {key}: {'.'.join(path[:depth])} has no key '{part}'.")
-        elif owner.get(part) is None:
-            owner[part] = {}
         if depth == len(path) - 1:
             owner[step] = value
         owner = owner[step]
+
+
+def _step_into(owner: Any, part: str) -> str | int | None:
+    """Return a list's index, or a mapping's key, which is added if it is new."""
+    if isinstance(owner, dict):
+        owner[part] = {} if owner.get(part) is None else owner[part]
+        return part
+    is_index = isinstance(owner, list) and part.isdecimal() and int(part) < len(owner)
+    return int(part) if is_index else None
 
 
 def _release(data: dict[str, Any], name: str, keep_in: str) -> None:

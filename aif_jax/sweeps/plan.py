@@ -45,7 +45,7 @@ def load(
 ) -> Plan:
     """Read and check a config. With `one_cell`, what is still swept takes its middle value."""
     data, file = _read(source)
-    changes = _plain(changes or {})
+    changes = {key: _plain(value) for key, value in (changes or {}).items()}
     for key, value in changes.items():
         overrides.apply(data, key, value)
     with _blamed(file, changes):
@@ -104,6 +104,7 @@ def _blamed(file: Path | None, changes: Mapping[str, Any]) -> Iterator[None]:
     except InputError as error:
         keys = tuple(map(str, error.path))
         changed = [overrides.full_path(key, value) for key, value in changes.items()]
+        changed += [(key,) for key in changes]
         if file is None or any(keys[: len(path)] == path for path in changed):
             raise
         with files.located(file):
@@ -151,7 +152,7 @@ def _named_model(given: Any, folder: Path) -> Description:
 def _check_names(config: Config, model: Description, changes: Mapping[str, Any]) -> None:
     for name, place in config.places():
         if name in changes and name not in model.parameters:
-            raise unknown("key", name, [*Config.model_fields, *model.parameters], place)
+            raise unknown("key", name, [*Config.model_fields, *model.parameters], (name,))
         if name not in model.parameters:
             raise unknown("parameter", name, model.parameters, place)
     # These become the names of arrays, files and columns.

@@ -19,6 +19,7 @@ from aif_jax.generative.description import Description, Regime
 from aif_jax.sweeps import moments
 from aif_jax.sweeps.config import Config
 from aif_jax.sweeps.designs import Design
+from aif_jax.sweeps.errors import SweepError
 
 NAME = "results.zarr"
 FORMAT_VERSION = 1
@@ -104,6 +105,7 @@ class Store:
             raise InputError(f"{path} is not an aif-jax store, or is damaged.") from None
         if version != FORMAT_VERSION:
             raise InputError(f"{path} has store format {version}. Upgrade aif-jax to read it.")
+        self._identity = path.stat().st_ino
         self.config = Config.model_validate(self.header.config)
         self.outline = Description.model_validate(self.header.outline)
         self.measures = list(self.outline.measures)
@@ -133,7 +135,7 @@ class Store:
             array = group.create_array(name, shape=len(labels), dtype=str, dimension_names=[name])
             array[:] = np.array(list(labels))
         add = functools.partial(add, dtype=header.dtype, fill_value=np.nan)
-        coordinates = {"coordinates": " ".join(["position", *design.values])}
+        coordinates: dict[str, Any] = {"coordinates": " ".join(["position", *design.values])}
         lead, agents = (len(moments.STATISTICS), len(measures)), design.config.agents
         dims = ["statistic", "measure", "cell"]
         shapes = {"shape": (*lead, cells), "chunks": (*lead, chunk), "dimension_names": dims}
@@ -196,6 +198,7 @@ class Store:
         return (self.read(chunk, measures) for chunk in self.chunks)
 
     def write(self, block: Block) -> None:
+        self._check_not_replaced()
         for name, values in block.by_agent.items():
             self._array(name)[block.cells] = values
         # Last, and as one file: this is what marks the agents as done.
@@ -218,3 +221,9 @@ class Store:
         except (FileNotFoundError, ValueError, RuntimeError):
             problem = f"{self.path / name} is damaged. Run the sweep again to repair it."
             raise DamagedError(problem) from None
+        finally:
+            self._check_not_replaced()
+
+    def _check_not_replaced(self) -> None:
+        if not self.path.exists() or self.path.stat().st_ino != self._identity:
+            raise SweepError(f"{self.path} was extended or moved while it was in use")

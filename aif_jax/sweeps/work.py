@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,6 +10,7 @@ import numpy as np
 from aif_jax import models
 from aif_jax.generative.description import Description
 from aif_jax.sweeps import moments
+from aif_jax.sweeps.background import one_behind
 from aif_jax.sweeps.errors import SweepError
 from aif_jax.sweeps.folder import Folder
 from aif_jax.sweeps.store import Block, Store
@@ -68,8 +68,7 @@ def simulate(
     from aif_jax.batch import devices
 
     options = {"devices": devices.select(device), "threads": threads, "progress": advance}
-    writing: Future[None] | None = None
-    with ThreadPoolExecutor(1) as writer:
+    with one_behind() as later:
         for chunk in chunks:
             block = store.read(chunk)
             if (block.agents_done == store.config.agents).all():
@@ -78,11 +77,7 @@ def simulate(
                 _complete(block, store, model, options)
             except (MemoryError, RuntimeError) as error:
                 raise _failure(store, chunk, f"{type(error).__name__}: {error}") from error
-            if writing:
-                writing.result()
-            writing = writer.submit(_write, store, chunk, block)
-    if writing:
-        writing.result()
+            later(_write, store, chunk, block)
 
 
 def _complete(block: Block, store: Store, model: Description, options: dict[str, Any]) -> None:

@@ -67,9 +67,12 @@ def _serve() -> None:
         os.read(sys.stdin.fileno(), 1)  # returns when the parent's end closes, however it dies
         os._exit(1)
 
+    def advance(agent_steps: int) -> None:
+        os.write(sys.stdout.fileno(), b"%d\n" % agent_steps)  # whole lines, from any thread
+
     threading.Thread(target=end_with_parent, daemon=True).start()
     try:
-        job(lambda agent_steps: os.write(sys.stdout.fileno(), b"%d\n" % agent_steps) and None)
+        job(advance)
     except SweepError as error:
         sys.exit(error.args[0])
 
