@@ -13,6 +13,7 @@ CPU_OPTIONS: dict[str, Any] = {
     "xla_disable_hlo_passes": (
         "cse_barrier_expander,small-while-loop-hoisting,cpu-parallel-task-assigner"
     ),
+    "xla_cpu_scheduler_type": "CPU_SCHEDULER_TYPE_MEMORY_OPTIMIZED",
     "xla_cpu_multi_thread_eigen": False,
 }
 

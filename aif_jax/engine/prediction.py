@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Mapping
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array
@@ -10,12 +11,22 @@ from numpy.typing import NDArray
 
 from aif_jax.engine.perception import lift
 from aif_jax.engine.process import Indices
-from aif_jax.engine.tables import Tables, by_action
+from aif_jax.engine.tables import Tables, by_action, pattern
 from aif_jax.generative.wiring import Site
-from aif_jax.kernels.arrays import average, one_hot, pick, stored, total
+from aif_jax.kernels.arrays import (
+    are_apart,
+    average,
+    merge_leading,
+    one_hot,
+    outer,
+    pick,
+    stored,
+    total,
+)
 from aif_jax.kernels.learning import novelty
 from aif_jax.kernels.perception import Belief
 from aif_jax.kernels.planning import ambiguity, risk
+from aif_jax.kernels.sparse import contract_sparse
 
 Choices = Mapping[str, NDArray[np.int_]]
 """Each of the level's controls' actions, as arrays over the batch axes before the agent's."""
@@ -36,12 +47,20 @@ def predict_states(
     tables: Tables, beliefs: Mapping[str, Belief], choices: Choices, taken: Indices
 ) -> dict[str, Belief]:
     """Return B̄ s for each factor. Other levels' actions are those `taken`, or else their habits."""
-    return {
-        factor: _apply(
-            tables, factor, tables[Site("B", factor)].probabilities, beliefs, choices, taken
-        )
-        for factor in beliefs
-    }
+    predicted = {}
+    for factor in beliefs:
+        site = Site("B", factor)
+        node = tables.wiring.nodes[site]
+        parents = [beliefs[parent] for parent in node.parents]
+        index = _action_index(tables, factor, choices, beliefs[factor].ndim - 2)
+        is_own = all(c in choices or len(tables.wiring.actions[c]) == 1 for c in node.controls)
+        if is_own and pattern(node) and all(are_apart(index.shape, p.shape[1:-1]) for p in parents):
+            predicted[factor] = _apply_sparse(tables, site, index, parents)
+        else:
+            predicted[factor] = _apply(
+                tables, factor, tables[site].probabilities, beliefs, choices, taken
+            )
+    return predicted
 
 
 def forecast(
@@ -60,7 +79,11 @@ def forecast(
         likelihood = tables[site]
         assert likelihood.entropy is not None
         parents = [ahead.states[factor] for factor in tables.wiring.nodes[site].parents]
-        outcomes = ahead.outcomes[modality] = average(lift(likelihood.probabilities, axes), parents)
+        if likelihood.sparse:
+            outcomes = _apply_sparse(tables, site, np.zeros((1,) * axes, int), parents)
+        else:
+            outcomes = average(lift(likelihood.probabilities, axes), parents)
+        ahead.outcomes[modality] = outcomes
         preferred = lift(tables.preferences(modality, lookahead).log, axes)
         ahead.risk[site] = tables.gated(modality, risk(outcomes, preferred))
         ahead.ambiguity[site] = tables.gated(
@@ -103,16 +126,32 @@ def _apply(
     """Average a table shaped like this factor's B over its parents, for each choice of action."""
     node = tables.wiring.nodes[Site("B", factor)]
     first_control = 1 + len(node.parents)
-    index = np.zeros((1,) * (beliefs[factor].ndim - 2), int)
     for position, control in reversed(list(enumerate(node.controls))):
         if control not in choices:
             moved = jnp.moveaxis(table, first_control + position, -2)
             table = average(moved, [_expected_action(tables, control, taken)])
-    for control in node.controls:
+    merged = table.reshape(*table.shape[:first_control], -1, table.shape[-1])
+    index = _action_index(tables, factor, choices, beliefs[factor].ndim - 2)
+    return average(by_action(merged, index), [beliefs[parent] for parent in node.parents])
+
+
+def _apply_sparse(
+    tables: Tables, site: Site, index: NDArray[np.int_], parents: list[Belief]
+) -> Array:
+    found, sparse = pattern(tables.wiring.nodes[site]), tables[site].sparse
+    assert found is not None and sparse is not None
+    joint = merge_leading(stored(outer(parents)), len(parents))
+    table = jax.tree.map(lambda part: by_action(part, index), sparse)
+    return stored(contract_sparse(table, found.columns[..., index], joint))
+
+
+def _action_index(tables: Tables, factor: str, choices: Choices, axes: int) -> NDArray[np.int_]:
+    """Return the flat index, among those of the factor's controls that are chosen, of each choice."""
+    index = np.zeros((1,) * axes, int)
+    for control in tables.wiring.nodes[Site("B", factor)].controls:
         if control in choices:
             index = index * len(tables.wiring.actions[control]) + choices[control]
-    merged = table.reshape(*table.shape[:first_control], -1, table.shape[-1])
-    return average(by_action(merged, index), [beliefs[parent] for parent in node.parents])
+    return index
 
 
 def _expected_action(tables: Tables, control: str, taken: Indices) -> Array:

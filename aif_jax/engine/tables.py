@@ -1,5 +1,6 @@
 """The tables and precisions in force at one step."""
 
+import functools
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -14,12 +15,14 @@ from aif_jax.engine.state import State
 from aif_jax.generative import expressions
 from aif_jax.generative.description import CLOCK, Entry, module_for
 from aif_jax.generative.model import Model
+from aif_jax.generative.tables import Table
 from aif_jax.generative.wiring import Node, Site, Wiring
 from aif_jax.kernels.arrays import average, pick, stored, total
 from aif_jax.kernels.information import PerAgent, normalise, safe_log, softmax
 from aif_jax.kernels.planning import outcome_entropy
 from aif_jax.kernels.precision import CHARGE_CAP, Evidence, posterior_precision
 from aif_jax.kernels.sampling import thresholds
+from aif_jax.kernels.sparse import Pattern, Sparse, compress, find_pattern
 from aif_jax.kernels.tempering import floored_log, temper, temper_probabilities, untempered
 
 
@@ -32,6 +35,8 @@ class Derived(eqx.Module):
     """H[Ā], for a likelihood."""
     limits: Array | None = None
     """Thresholds for drawing, for a table of the process."""
+    sparse: Sparse | None = None
+    """The same probabilities, for an A or B that has a `pattern`."""
 
 
 class Prepared(eqx.Module):
@@ -166,7 +171,7 @@ class Tables:
                 table = jax.tree.map(lambda a: pick(a, state, a.ndim - 2), self.by_gain(site))
             else:
                 table = self.derive(site, self.base(site))
-            self._in_force[site] = jax.tree.map(stored, table)
+            self._in_force[site] = table
         return self._in_force[site]
 
     def by_gain(self, site: Site, lookahead: int = 0) -> Derived:
@@ -212,9 +217,14 @@ class Tables:
             table = temper(base, gamma)
         else:
             table = untempered(base) if self.is_plain(site) else temper_probabilities(base, gamma)
+        sparse = None
+        if site.kind in ("A", "B") and (found := pattern(self.wiring.nodes[site])):
+            shape = (len(base), *found.background_rows.shape, *table.log.shape[-gamma.ndim :])
+            sparse = compress(table.probabilities.reshape(shape), found)
         return Derived(
             table.probabilities,
             table.log,
+            sparse=sparse,
             entropy=outcome_entropy(table) if site.kind == "A" else None,
             limits=thresholds(table.probabilities) if site.kind.startswith("true_") else None,
         )
@@ -262,6 +272,23 @@ class Tables:
             for step in range(policies.steps):
                 log += by_action(habit, policies.actions(step, control))
         return log.reshape(policies.count, -1)
+
+
+def pattern(node: Node) -> Pattern | None:
+    """Return where a table differs from its background, if it is large and does so rarely."""
+    if node.table is None or node.learning:
+        return None
+    return _pattern(node.table, len(node.parents))
+
+
+@functools.lru_cache(maxsize=256)
+def _pattern(table: Table, parents: int) -> Pattern | None:
+    # Cells are equal for all parameter values only if they are written alike.
+    written = table.numbers.copy()
+    for index, cells in enumerate(table.cells.values()):
+        written[cells] = -1 - index
+    written = written.reshape(len(written), math.prod(table.shape[1 : 1 + parents]), -1)
+    return find_pattern(written == np.sort(written, axis=0)[(len(written) - 1) // 2])
 
 
 def by_action(table: Array, actions: np.ndarray) -> Array:

@@ -5,15 +5,19 @@ instruction serve many agents, however few states a table has.
 """
 
 import functools
+import itertools
 import math
 from collections.abc import Callable, Sequence
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, Float, Int, Shaped
 
 # LLVM unrolls a sum up to about this long, and only then vectorises the batch around it.
 SHORT_AXIS = 16
+# From about this size, a library's matrix product beats a loop.
+MATRIX_AXIS = 12
 
 
 def stored(value: Array) -> Array:
@@ -35,11 +39,15 @@ def _fold(terms: Array, reduce: Callable[..., Array], combine: Callable[..., Arr
     size = len(terms)
     if size <= SHORT_AXIS:
         return reduce(terms, axis=0)
-    group = max(n for n in range(1, SHORT_AXIS + 1) if size % n == 0)
-    if group > 1:
-        grouped = terms.reshape(group, size // group, *terms.shape[1:])
-        return _fold(stored(reduce(grouped, axis=0)), reduce, combine)
-    return combine(_fold(terms[:-1], reduce, combine), terms[-1])
+    if size <= 4 * SHORT_AXIS:
+        ends = np.linspace(0, size, -(-size // SHORT_AXIS) + 1).astype(int)
+        parts = [reduce(terms[start:stop], axis=0) for start, stop in itertools.pairwise(ends)]
+        return functools.reduce(combine, parts)
+    group = min(range(SHORT_AXIS, SHORT_AXIS // 2, -1), key=lambda n: size % n)
+    even = size - size % group
+    grouped = stored(reduce(terms[:even].reshape(group, -1, *terms.shape[1:]), axis=0))
+    folded = _fold(grouped, reduce, combine)
+    return combine(folded, reduce(terms[even:], axis=0)) if even < size else folded
 
 
 def merge_leading(array: Shaped[Array, "..."], axes: int) -> Shaped[Array, "merged *batch"]:
@@ -51,15 +59,34 @@ def contract(
     table: Float[Array, "row column *#batch"], vector: Float[Array, "column *#batch"]
 ) -> Float[Array, "row *batch"]:
     """Return Σ_j table[i, j] vector[j]."""
-    rows, columns, *table_batch = table.shape
-    reuse = math.prod(v for t, v in zip(table_batch, vector.shape[1:], strict=True) if t == 1)
-    if columns > SHORT_AXIS and rows > 1 and reuse >= 4:
-        return jnp.einsum("ij...,j...->i...", table, vector, precision="highest")
+    rows, columns, *batch = table.shape
+    is_shared = batch[-1:] == [1] and are_apart(batch, vector.shape[1:])
+    if is_shared and min(rows * math.prod(batch), columns) >= MATRIX_AXIS:
+        # One matrix product serves all agents.
+        matrix = jnp.moveaxis(table, 1, -1).reshape(-1, columns)
+        product = jnp.matmul(matrix, vector.reshape(columns, -1), precision="highest")
+        return interleave(product.reshape(rows, *batch, *vector.shape[1:]), 1)
     return total(jnp.moveaxis(table, 1, 0) * vector[:, None])
 
 
+def are_apart(first: Sequence[int], second: Sequence[int]) -> bool:
+    """Say whether two batch shapes never both vary along one axis."""
+    return all(1 in sizes for sizes in zip(first, second, strict=True))
+
+
+def interleave(array: Array, leading: int) -> Array:
+    """Merge (*leading, *batch, *batch) into (*leading, *batch), where the batches are apart."""
+    rank = (array.ndim - leading) // 2
+    pairs = [(leading + axis, leading + rank + axis) for axis in range(rank)]
+    sizes = [array.shape[first] * array.shape[second] for first, second in pairs]
+    paired = array.transpose(*range(leading), *itertools.chain(*pairs))
+    return paired.reshape(*array.shape[:leading], *sizes)
+
+
 def average(
-    table: Float[Array, "*axes"], beliefs: Sequence[Float[Array, "_state *#batch"]]
+    table: Float[Array, "*axes"],
+    beliefs: Sequence[Float[Array, "_state *#batch"]],
+    keep: bool = True,
 ) -> Float[Array, "..."]:
     """Average a table (*rows, *parents, *batch) over independent beliefs about its parents."""
     if not beliefs:
@@ -73,7 +100,8 @@ def average(
         moved = jnp.moveaxis(table, first + parent, -batch_rank - 1)
         kept = moved.shape[: -batch_rank - 1]
         result = contract(merge_leading(moved, len(kept)), remaining.pop(parent))
-        table = stored(result.reshape(*kept, *result.shape[1:]))
+        table = result.reshape(*kept, *result.shape[1:])
+        table = stored(table) if remaining or keep else table
     return table
 
 
@@ -97,20 +125,20 @@ def sum_axes(array: Array, axes: Sequence[int]) -> Array:
     return total(merge_leading(jnp.moveaxis(array, axes, range(len(axes))), len(axes)))
 
 
-def choose(options: Sequence[Array], index: Int[Array, " *#batch"]) -> Array:
-    """Return each agent's own option. Selects vectorise where a gather would not."""
-    chosen = options[0]
-    for position, option in enumerate(options[1:], start=1):
-        chosen = jnp.where(_like(index, option) == position, option, chosen)
-    return chosen
-
-
-def pick(table: Shaped[Array, "*axes"], index: Int[Array, " *#batch"], axis: int = 0) -> Array:
-    """Return the slice of `table` at each agent's own index along `axis`."""
-    if table.shape[axis] <= SHORT_AXIS:
-        return choose(jnp.unstack(table, axis=axis), index)
+def pick(table: Float[Array, "*axes"], index: Int[Array, " *#batch"], axis: int = 0) -> Array:
+    """Return the slice of a finite table at each agent's own index along `axis`."""
+    size = table.shape[axis]
+    if size == 1:
+        return table.squeeze(axis)
+    if size <= 2 * SHORT_AXIS:
+        # Multiplying by 0 or 1 is exact, and vectorises where a gather would not.
+        options = jnp.moveaxis(table, axis, 0)
+        indicator = stored(one_hot(index, size))
+        return stored(
+            total(options * jnp.expand_dims(indicator, range(1, table.ndim - index.ndim)))
+        )
     taken = jnp.take_along_axis(table, _like(index, table), axis, mode="promise_in_bounds")
-    return taken.squeeze(axis)
+    return stored(taken.squeeze(axis))
 
 
 def column(

@@ -7,6 +7,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float
 
 from aif_jax.kernels.arrays import largest, stored, total
+from aif_jax.kernels.elementary import exp_of_negative, log_of_positive
 
 PROBABILITY_FLOOR = 1e-30
 """Logarithms are taken of at least this, which keeps values and gradients finite."""
@@ -18,17 +19,17 @@ PerAgent = Float[Array, " *#batch"]
 
 def safe_log(probability: Float[Array, "*shape"]) -> Float[Array, "*shape"]:
     """Return ln max(p, 1e-30)."""
-    return jnp.log(jnp.maximum(probability, PROBABILITY_FLOOR))
+    return stored(log_of_positive(jnp.maximum(probability, PROBABILITY_FLOOR)))
 
 
 def softmax(logits: Distribution) -> tuple[Distribution, Distribution, PerAgent]:
     """Return p = exp(x) / Z, ln p and ln Z."""
     peak = stored(jax.lax.stop_gradient(largest(logits)))
     shifted = logits - peak[None]
-    weights = jnp.exp(shifted)
-    mass = total(weights)
-    log_mass = jnp.log(mass)
-    return stored(weights * stored(1 / mass)[None]), shifted - log_mass[None], peak + log_mass
+    weights = stored(exp_of_negative(shifted))
+    scale = stored(1 / total(weights))
+    log_scale = stored(log_of_positive(scale))
+    return stored(weights * scale[None]), shifted + log_scale[None], peak - log_scale
 
 
 def normalise(weights: Distribution) -> Distribution:

@@ -73,11 +73,12 @@ def infer_mean_field(
                 average(
                     jnp.moveaxis(log, parents.index(factor), 0),
                     [beliefs[other] for other in parents if other != factor],
+                    keep=False,
                 )
                 for parents, log in terms
                 if factor in parents and len(parents) > 1
             ]
-            beliefs[factor] = softmax(_add([local[factor], *expected]))[0]
+            beliefs[factor] = softmax(stored(_add([local[factor], *expected])))[0]
         return [jnp.broadcast_to(belief, (len(belief), *batch)) for belief in beliefs]
 
     start = [jnp.broadcast_to(softmax(log)[0], (len(log), *batch)) for log in local]
