@@ -62,7 +62,8 @@ def replay(
         {n: v.reshape(-1) for n, v in traced.items()}, np.arange(agents), np.uint32(0)
     )
     is_ragged = bool((recording.lengths < steps).any())
-    run = _compiled(engine, tuple((name, variable.source) for name, variable in wanted.items()))
+    sources = tuple((name, variable.source) for name, variable in wanted.items())
+    run = _compiled(engine, sources, agents < compiler.VECTOR)
     arrays = run(batch, recording.columns, recording.lengths if is_ragged else None)
     arrays = {name: np.array(value) for name, value in arrays.items()}
 
@@ -92,5 +93,6 @@ def _blank_unrecorded(
 
 
 @functools.lru_cache(maxsize=64)
-def _compiled(engine: Engine, sources: tuple[tuple[str, str], ...]) -> Any:
-    return compiler.jit(functools.partial(loops.trace_record, engine, dict(sources)))
+def _compiled(engine: Engine, sources: tuple[tuple[str, str], ...], few_agents: bool) -> Any:
+    run = functools.partial(loops.trace_record, engine, dict(sources))
+    return compiler.jit(run, few_agents=few_agents)

@@ -81,10 +81,11 @@ def measure(
             progress((part.stop - part.start) * steps)
 
     for structure, members in model.by_structure(params, len(index)):
+        compiled = _compiled_sums(
+            build(model, structure), entries, devices[0].platform, width < compiler.VECTOR
+        )
         tiles.run_tiles(
-            functools.partial(
-                _compiled_sums(build(model, structure), entries, devices[0].platform), edges=edges
-            ),
+            functools.partial(compiled, edges=edges),
             traced_params(model, params, members),
             index[members],
             seed,
@@ -130,5 +131,8 @@ def _mean(
 
 
 @functools.lru_cache(maxsize=64)
-def _compiled_sums(program: Program, entries: tuple[Entry, ...], platform: str) -> Any:
-    return compiler.jit(functools.partial(loops.sums, program, entries), platform=platform)
+def _compiled_sums(
+    program: Program, entries: tuple[Entry, ...], platform: str, few_agents: bool
+) -> Any:
+    run = functools.partial(loops.sums, program, entries)
+    return compiler.jit(run, platform=platform, few_agents=few_agents)

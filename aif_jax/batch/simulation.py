@@ -147,12 +147,13 @@ def _trace(
             arrays[name][..., part] = value[burn_in:]
 
     sources = tuple((name, variable.source) for name, variable in variables.items())
+    width = tiles.width_for(program.floats_per_agent + steps * size // 64, agents, found)
     tiles.run_tiles(
-        _compiled_trace(program, sources, steps, found[0].platform),
+        _compiled_trace(program, sources, steps, found[0].platform, width < compiler.VECTOR),
         runner.traced_params(model, params, np.arange(agents)),
         np.arange(agents),
         seed,
-        width=tiles.width_for(program.floats_per_agent + steps * size // 64, agents, found),
+        width=width,
         devices=found,
         threads=None,
         receive=receive,
@@ -162,8 +163,11 @@ def _trace(
 
 @functools.lru_cache(maxsize=64)
 def _compiled_trace(
-    program: Program, sources: tuple[tuple[str, str], ...], steps: int, platform: str
+    program: Program,
+    sources: tuple[tuple[str, str], ...],
+    steps: int,
+    platform: str,
+    few_agents: bool,
 ) -> Any:
-    return compiler.jit(
-        functools.partial(loops.trace, program, dict(sources), steps=steps), platform=platform
-    )
+    run = functools.partial(loops.trace, program, dict(sources), steps=steps)
+    return compiler.jit(run, platform=platform, few_agents=few_agents)

@@ -14,8 +14,8 @@ from aif_jax.batch.devices import Device, usable_cores
 from aif_jax.batch.loops import Agents
 
 _CACHE_FLOATS = 2**18
+_NARROWEST_CPU_TILE = 64
 _WIDEST_CPU_TILE = 1024
-_VECTOR = 16
 _LARGEST_CPU_TILE_FLOATS = 2**25
 _WIDEST_GPU_TILE = 2**20
 _GPU_MEMORY_SHARE = 1 / 8
@@ -27,7 +27,7 @@ def width_for(floats_per_agent: int, agents: int, devices: Sequence[Device]) -> 
         lanes = max(len(devices), usable_cores())
         fits = max(
             _CACHE_FLOATS // floats_per_agent,
-            min(_VECTOR, _LARGEST_CPU_TILE_FLOATS // floats_per_agent),
+            min(_NARROWEST_CPU_TILE, _LARGEST_CPU_TILE_FLOATS // floats_per_agent),
         )
         fits = min(fits, _WIDEST_CPU_TILE)
     else:
@@ -56,14 +56,19 @@ def run_tiles(
     """
     place = _placement(devices)
 
-    def run_tile(first: int) -> None:
+    def start(first: int) -> Any:
         members = np.minimum(np.arange(first, first + width), len(index) - 1)
         own = {
             name: value[members] if value.ndim else value[None] for name, value in params.items()
         }
-        result = function(
-            place(Agents(own, index[members].astype(np.uint32), np.uint32(seed)), width)
-        )
+        agents = Agents(own, index[members].astype(np.uint32), np.uint32(seed))
+        return function(place(agents, width))
+
+    # The call compiles and returns. Were it left to the threads, each of them would compile.
+    started = {0: start(0)}
+
+    def run_tile(first: int) -> None:
+        result = started.pop(first) if first in started else start(first)
         count = min(width, len(index) - first)
         receive(
             slice(first, first + count), jax.tree.map(lambda a: np.asarray(a)[..., :count], result)

@@ -146,7 +146,7 @@ def _apply_sparse(
 
 
 def _action_index(tables: Tables, factor: str, choices: Choices, axes: int) -> NDArray[np.int_]:
-    """Return the flat index, among those of the factor's controls that are chosen, of each choice."""
+    """Return each choice's flat index over those of the factor's controls that are chosen."""
     index = np.zeros((1,) * axes, int)
     for control in tables.wiring.nodes[Site("B", factor)].controls:
         if control in choices:

@@ -56,4 +56,6 @@ def contract_sparse(
 ) -> Float[Array, "row *batch"]:
     """Return Σ_j table[i, j] vector[j]. On no batch axis may both `columns` and `vector` vary."""
     met = interleave(jnp.take(vector, columns[..., None], axis=0, mode="clip"), 2)
-    return total(table.excess * met) + stored(total(table.background * vector))[None]
+    background = stored(total(table.background * vector))[None]
+    # An excess below zero can cancel the background to just under 0.
+    return jnp.maximum(total(table.excess * met) + background, 0.0)
