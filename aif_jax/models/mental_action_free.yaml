@@ -9,6 +9,7 @@ parameters:
   awareness_return: {default: awareness_change, min: 0, max: 1, about: It returns by itself.}
   awareness_preference: {default: preference, about: "C is plus this for seeming meta-aware, and minus this otherwise."}
   starts_high: {default: 1, min: 0, max: 1, about: The probability that meta-awareness really starts high.}
+  flattery: {default: 0, min: 0, max: 1, about: "How often it feels meta-aware whatever it is, unknown to itself."}
 
 levels:
   awareness:
@@ -35,6 +36,11 @@ levels:
 process:
   factors:
     meta_awareness: {B: null, D: [starts_high, 1 - starts_high]}
+  modalities:
+    felt_awareness:
+      A:
+        - [1 - (1 - flattery) * (1 - awareness_accuracy), 1 - (1 - flattery) * awareness_accuracy]
+        - [(1 - flattery) * (1 - awareness_accuracy), (1 - flattery) * awareness_accuracy]
 
 measures:
   aware: {value: true.meta_awareness.high, about: Share of time truly meta-aware}
