@@ -6,6 +6,7 @@ heavy inside that function, so that `--help` answers at once. `common` has the s
 
 import importlib
 import signal
+import sys
 
 import typer
 
@@ -25,15 +26,17 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
-    rich_markup_mode="markdown",
-    context_settings={"help_option_names": ["-h", "--help"]},
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.callback()(common.global_options)
 for _name in COMMANDS:
-    app.command(_name)(common.guarded(importlib.import_module(f"{__name__}.{_name}").command))
+    _command = importlib.import_module(f"{__name__}.{_name}").command
+    app.command(_name, short_help=_command.__doc__.partition("\n")[0])(common.guarded(_command))
 
 
 def main() -> None:
     common.use_compilation_cache()
+    sys.stdout.reconfigure(errors="backslashreplace")  # pyright: ignore[reportAttributeAccessIssue]
     signal.signal(signal.SIGTERM, common.stop)
     app(prog_name="aif-jax")

@@ -39,7 +39,7 @@ Device = Annotated[
 Formats = Annotated[
     list[str] | None,
     typer.Option(
-        "--format", metavar="pdf|svg", help="Save figures so too, beside PNG. Repeatable."
+        "--format", metavar="pdf|svg", help="Also save figures in this format. Repeatable."
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]

@@ -27,4 +27,4 @@ def command(folder: common.FolderArgument, as_json: common.Json = False) -> None
     if faults[_MOST_LISTED:]:
         print(f"There are {len(faults) - _MOST_LISTED} more; --json lists them all.")
     if state == "unfinished":
-        print("Run the sweep's command again to resume, unless its jobs are still queued.")
+        print("Run the sweep's command again to resume.")

@@ -1,6 +1,8 @@
 """YAML files as validated data, with errors that give the file, the line and the key."""
 
 import contextlib
+import itertools
+import re
 import typing
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -17,6 +19,13 @@ from aif_jax.errors import InputError, Location, unknown
 MAX_BYTES = 2**20
 MAX_VALUES = 1_000_000
 """The most values in a file once its aliases are written out."""
+
+_MISTYPED = (
+    (r"[-+]?[\d.]+([eE][-+]?\d+)?", "Remove the quotes."),
+    (r"[-+]?\d{1,3}(,\d{3})+|[-+]?\d+,\d+", "Write a number with no commas, as 0.5 or 1000."),
+    (r"[\d.]+ ?/ ?[\d.]+|[\d.]+ ?%", "Write it as a decimal, such as 0.125."),
+    (r"[-+\d.e]+([,; ]+[-+\d.e]+)+", "A list goes in brackets, as [0.5, 1, 2]."),
+)
 
 T = TypeVar("T", bound=pydantic.BaseModel)
 
@@ -35,8 +44,9 @@ class FileError(InputError):
 def read_yaml(path: str | Path) -> Any:
     """Return a YAML file's contents as plain dictionaries, lists and scalars."""
     yaml = YAML(typ="safe", pure=True)
+    content = _read_bytes(Path(path))
     try:
-        root = yaml.compose(_read_bytes(Path(path)))
+        root = yaml.compose(content)
         if root is None:
             raise FileError("the file is empty.", place=str(path))
         _count_values(root, {}, path)
@@ -44,7 +54,7 @@ def read_yaml(path: str | Path) -> Any:
     except MarkedYAMLError as error:
         line = (error.problem_mark or error.context_mark).line + 1
         problem = ", ".join(part for part in (error.context, error.problem) if part)
-        hint = " Indent with spaces, not tabs." if "'\\t'" in problem else ""
+        hint = _hint(problem, b"".join(content.splitlines()[max(0, line - 2) : line]))
         raise FileError(f"not valid YAML: {problem}.{hint}", place=f"{path}:{line}") from None
     except ReaderError:
         raise FileError("this is not UTF-8 text. Save it as UTF-8.", place=str(path)) from None
@@ -102,6 +112,28 @@ def _read_bytes(path: Path) -> bytes:
     return content
 
 
+def _hint(problem: str, nearby: bytes) -> str:
+    if "'\\t'" in problem:
+        return " Indent with spaces, not tabs."
+    if "\N{NO-BREAK SPACE}".encode() in nearby:
+        return " Replace the no-break space here or on the line above with a plain one."
+    if problem.startswith("mapping values") or "expected ':'" in problem:
+        return " Check the indentation, put a space after each key's colon, and quote other colons."
+    return ""
+
+
+def _refuse_decimal_commas(node: Node, children: list[Node], path: str | Path) -> None:
+    """Refuse [0,25, 1], which YAML reads as three numbers. [0,25,1] and [0, 25, 1] pass."""
+    items = [child for child in children if isinstance(child, ScalarNode) and child.value]
+    pairs = list(itertools.pairwise(items))
+    joined = [(a, b) for a, b in pairs if b.start_mark.index == a.end_mark.index + 1]
+    for a, b in joined if node.flow_style and len(joined) < len(pairs) else ():  # pyright: ignore[reportAttributeAccessIssue]
+        if re.fullmatch(r"[-+]?\d+,\d+", typed := f"{a.value},{b.value}"):
+            problem = f"{typed} is ambiguous. Write a decimal with a point, leave out a thousands "
+            problem += "separator, or put a space after a comma between two numbers."
+            raise FileError(problem, place=f"{path}:{a.start_mark.line + 1}")
+
+
 def _count_values(node: Node, counted: dict[int, int], path: str | Path) -> int:
     """Count values as if aliases were written out, without writing them out."""
     if isinstance(node, ScalarNode):
@@ -109,6 +141,7 @@ def _count_values(node: Node, counted: dict[int, int], path: str | Path) -> int:
     if id(node) not in counted:
         is_mapping = isinstance(node, MappingNode)
         children = [part for pair in node.value for part in pair] if is_mapping else node.value
+        _refuse_decimal_commas(node, children, path)
         counted[id(node)] = 1 + sum(_count_values(child, counted, path) for child in children)
     if counted[id(node)] > MAX_VALUES:
         problem = f"its aliases expand to more than {MAX_VALUES:,} values."
@@ -171,7 +204,15 @@ def _explain(fault: ErrorDetails, schema: type[pydantic.BaseModel], data: Any) -
         case _:
             return InputError(f"{fault['msg']}.", keys)
     shown = "nothing" if given is None else repr(given)[:60]
-    return InputError(f"expected {expected}, not {shown}.", keys)
+    return InputError(f"expected {expected}, not {shown}.{_remedy(fault['type'], given)}", keys)
+
+
+def _remedy(fault: str, given: Any) -> str:
+    """Say what to type where a number or a list was typed as text."""
+    for pattern, remedy in _MISTYPED if isinstance(given, str) else ():
+        if fault in ("float_type", "int_type", "tuple_type") and re.fullmatch(pattern, given):
+            return f" {remedy}"
+    return ""
 
 
 def _keys_at(schema: type[pydantic.BaseModel], location: Location) -> list[str]:

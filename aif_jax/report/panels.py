@@ -82,8 +82,8 @@ class Panels:
         plot.patch.set(hatch="//////", edgecolor="#999999")
         edges = (np.arange(count + 1) - 0.5 for count in values.shape[::-1])
         small = values.size <= 1024  # without edges, PDF viewers show hairlines between cells
-        seams = {"edgecolors": "face", "linewidth": 0.1} if small else {"rasterized": True}
-        return plot.pcolormesh(*edges, values, antialiased=False, **seams, **colours)
+        seams = {"edgecolors": "face", "linewidth": 0.36} if small else {"rasterized": True}
+        return plot.pcolormesh(*edges, values, antialiased=small, **seams, **colours)
 
     def cell_points(self) -> float:
         """Return a cell's width on the page, in points."""

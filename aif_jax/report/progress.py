@@ -24,11 +24,11 @@ class _Lines(Progress):
     def __init__(self) -> None:
         self._lock = threading.Lock()
 
-    def start(self, total: int, done: int, label: str) -> None:
+    def start(self, total: int, done: int, label: str, unit: str = "agent-steps") -> None:
         self._total, self._stored, self._added = total, done, 0
         self._began = self._printed = time.monotonic()
         stored = f", {done / total:.0%} of them already stored" if done else ""
-        self.note(f"{label}: {total:,} agent-steps{stored}.")
+        self.note(f"{label}: {total:,} {unit}{stored}.")
 
     def advance(self, agent_steps: int) -> None:
         with self._lock:
@@ -47,7 +47,7 @@ class _Bar(Progress):
     def __init__(self) -> None:
         self._console = rich.console.Console(stderr=True, markup=False, highlight=False)
 
-    def start(self, total: int, done: int, label: str) -> None:
+    def start(self, total: int, done: int, label: str, unit: str = "agent-steps") -> None:
         self._bar = rich.progress.Progress(
             rich.progress.TextColumn("{task.description}", markup=False),
             rich.progress.BarColumn(),

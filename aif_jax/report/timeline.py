@@ -1,7 +1,6 @@
 """One agent's run as a time line, built from the roles that its variables declare."""
 
 import dataclasses
-import functools
 import json
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
@@ -15,7 +14,8 @@ from matplotlib.colors import LinearSegmentedColormap
 from aif_jax.report import style
 
 _MOST_LABELS = 8
-_MOST_MEASURES = 10
+_MOST_LINES = 10
+_PRECISION_COLOUR = style.PALETTE[0]
 _BELIEF = LinearSegmentedColormap.from_list("belief", ["#FFFFFF", "#56B4E9"])
 _ACTION = LinearSegmentedColormap.from_list("action", ["#FFFFFF", "#009E73"])
 
@@ -33,20 +33,18 @@ def draw(
     """Draw true states over beliefs, then actions, precisions and free energy."""
     rows = [*_state_rows(trace), *_action_rows(trace), *_precision_rows(trace)]
     rows += _measure_rows(trace, alone=not rows)
-    heights, gap, steps = [row.inches for row in rows], 0.12, trace.sizes["time"]
+    heights, gap, steps = [row.inches for row in rows], 0.1, trace.sizes["time"]
     height = sum(heights) + gap * (len(rows) - 1) + 1.1
     with style.figure(9, height, layout="none") as figure:
-        margins = {"left": 0.2, "right": 0.83, "top": 1 - 0.6 / height, "bottom": 0.5 / height}
+        margins = {"left": 0.24, "right": 0.98, "top": 1 - 0.6 / height, "bottom": 0.5 / height}
         spacing = {"hspace": gap / np.mean(heights), "height_ratios": heights}
         plots = figure.subplots(
             len(rows), sharex=True, squeeze=False, gridspec_kw=margins | spacing
         )[:, 0]
         for plot, row in zip(plots, rows, strict=True):
             row.draw(plot)
-            label = textwrap.fill(row.label.replace("_", " "), 15, max_lines=3)
-            plot.text(
-                -0.3, 0.5, label, transform=plot.transAxes, va="center", weight="bold", size=7.5
-            )
+            label = textwrap.fill(row.label, 23, max_lines=3)
+            plot.text(-0.306, 0.5, label, transform=plot.transAxes, va="center", size=7.5)
             if burn_in:
                 plot.axvline(burn_in - 0.5, color=style.FAINT, ls=":", lw=0.8)
         plots[-1].set(xlabel="step", xlim=(-0.5, steps - 0.5))
@@ -114,41 +112,32 @@ def _strip(
 
 def _precision_rows(trace: xr.Dataset) -> Iterator[_Row]:
     precisions = _of(trace, "precision")
-    precisions = {name: v for name, v in precisions.items() if np.ptp(v.values)} or precisions
-    for level in dict.fromkeys(values.attrs.get("level") for values in precisions.values()):
-        series = {name: v for name, v in precisions.items() if v.attrs.get("level") == level}
-        series = _distinct(series)
-        label = "precisions" if level is None else f"precisions: {level}"
-        yield _Row(label, max(0.6, 0.13 * len(series)), functools.partial(_lines, series, True))
-
-
-def _distinct(series: dict[str, xr.DataArray]) -> dict[str, xr.DataArray]:
-    """Keep one of each set of lines that would hide each other."""
+    changing = {name: v for name, v in precisions.items() if np.ptp(v.values)}
     alike: dict[bytes, list[str]] = {}
-    for name, values in series.items():
+    for name, values in (changing or precisions).items():
         alike.setdefault(values.values.tobytes(), []).append(name)
-    return {
-        f"{first}\nand {len(others)} alike" if others else first: series[first]
-        for first, *others in alike.values()
-    }
+    for first, *others in list(alike.values())[:_MOST_LINES]:
+        label = f"{first} (and\xa0{len(others)}\xa0alike)" if others else first
+        yield _line(label, precisions[first].values, _PRECISION_COLOUR)
 
 
 def _measure_rows(trace: xr.Dataset, alone: bool) -> Iterator[_Row]:
+    """Show the free energies. With nothing else to show, show the other measures too."""
     measures = _of(trace, "measure")
-    energies = {name: values for name, values in measures.items() if name.startswith("free_energy")}
-    if energies:
-        yield _Row("free energy", 1.0, functools.partial(_lines, energies, False))
-    if alone or not energies:
-        for name in [name for name in measures if name not in energies][:_MOST_MEASURES]:
-            yield _Row(name, 0.6, functools.partial(_lines, {name: measures[name]}, False))
+    names = [name for name in measures if name.startswith("free_energy")]
+    if alone or not names:
+        names += [name for name in measures if name not in names]
+    for name in names[:_MOST_LINES]:
+        yield _line(name, measures[name].values, style.LINE_COLOURS[0])
 
 
-def _lines(series: dict[str, xr.DataArray], log: bool, plot: Axes) -> None:
-    for name, values in series.items():
-        plot.plot(values, lw=0.7, drawstyle="steps-mid", label=name)
-    if log and all((values > 0).all() for values in series.values()):
-        plot.set_yscale("log", base=2)
-        plot.yaxis.set_major_formatter("{x:.3g}")
-        plot.minorticks_off()
-    look = {"fontsize": 6.5, "labelspacing": 0.15, "handlelength": 1}
-    plot.legend(loc="center left", bbox_to_anchor=(1, 0.5), **look)
+def _line(label: str, values: np.ndarray, colour: str) -> _Row:
+    def paint(plot: Axes) -> None:
+        plot.plot(values, color=colour, lw=0.7, drawstyle="steps-mid")
+        finite = values[np.isfinite(values)]
+        if finite.size:
+            ends = np.unique([finite.min(), finite.max()])
+            plot.set_yticks(ends, [f"{end:.3g}" for end in ends], size=6.5)
+        plot.margins(y=0.15)
+
+    return _Row(label, 0.32, paint)

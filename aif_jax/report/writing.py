@@ -11,7 +11,7 @@ from aif_jax.analysis.sensitivity import sobol_indices
 from aif_jax.analysis.summary import DOUBTFUL_BELOW, Summary
 from aif_jax.analysis.thresholds import threshold_shares
 from aif_jax.report import curves, maps, page, tables
-from aif_jax.report.output import checked_formats, replacing
+from aif_jax.report.output import FORMATS, checked_formats, replacing
 from aif_jax.report.panels import Panels
 from aif_jax.report.view import View
 from aif_jax.sweeps.background import one_behind
@@ -53,6 +53,10 @@ def write_report(
     if target.path.resolve() != store.folder.resolve():
         target.claim_for(f"a report on {store.folder.resolve()}")
     with target.lock("report"):
+        # A PDF from before must not sit, out of date, beside a new PNG.
+        earlier = (f"{stem}.{suffix}" for stem in ("regimes", "measures/*") for suffix in FORMATS)
+        kept = [pattern[-3:] for pattern in earlier if any(target.path.glob(pattern))]
+        formats = checked_formats([*formats, *kept])
         summary, shown = Summary(store, ruled), page.view_for(store)
         counts = _write_summary(summary, [panels.view, shown], target.path / "summary.csv")
         notes = _notes(counts, summary)

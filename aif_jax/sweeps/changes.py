@@ -41,6 +41,9 @@ def _compared(header: Header) -> dict[str, Any]:
 
 def _differences(old: Any, new: Any, path: tuple[str, ...]) -> Iterator[Difference]:
     if isinstance(old, dict) and isinstance(new, dict):
+        # A model's order decides which draw goes to which factor, and where a measure is stored.
+        if path[:1] == ("model",) and old.keys() == new.keys() and list(old) != list(new):
+            yield (*path, "(order)"), list(old), list(new)
         for key in old | new:
             yield from _differences(old.get(key), new.get(key), (*path, key))
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):

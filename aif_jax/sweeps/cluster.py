@@ -16,6 +16,7 @@ from aif_jax.sweeps.folder import Folder
 from aif_jax.sweeps.progress import Progress
 from aif_jax.sweeps.store import Store
 
+_ARRAY = "array.txt"
 _TIMEOUTS_ALLOWED = 100
 """Each pass through the queue keeps its chunks, so a job may outlast its time limit often."""
 
@@ -23,7 +24,7 @@ _TIMEOUTS_ALLOWED = 100
 def check_available(cluster: Cluster) -> None:
     if importlib.util.find_spec("submitit") is None:
         raise InputError("submitit is not installed. Install aif-jax[cluster].", ("cluster",))
-    for program in ("sbatch", "srun") if cluster.executor == "slurm" else ():
+    for program in ("sbatch", "srun", "squeue") if cluster.executor == "slurm" else ():
         if shutil.which(program) is None:
             problem = f"there is no {program} on this machine. To run here, add --set cluster=null."
             raise InputError(problem, ("cluster",))
@@ -52,9 +53,32 @@ def submit(store: Store, cluster: Cluster, jobs: list[work.Job]) -> list[Any]:
         slurm_additional_parameters={"requeue": True} | cluster.options,
     )
     try:
-        return executor.submit_array(jobs)
+        handles = executor.submit_array(jobs)
     except submitit.core.utils.FailedJobError as error:  # pyright: ignore[reportAttributeAccessIssue]
         raise SweepError(f"the scheduler refused the jobs: {str(error).strip()}") from None
+    if cluster.executor == "slurm":
+        (Folder(store.folder).private / _ARRAY).write_text(_array_of(handles), "utf-8")
+    return handles
+
+
+def queued(folder: Folder) -> str | None:
+    """Return the number of the folder's last SLURM array, if any of it waits or runs."""
+    record = folder.private / _ARRAY
+    if not record.is_file() or shutil.which("squeue") is None:
+        return None
+    array = record.read_text("utf-8")
+    return array if array in (_arrays_in_queue() or ()) else None
+
+
+def _array_of(handles: list[Any]) -> str:
+    return handles[0].job_id.partition("_")[0]
+
+
+def _arrays_in_queue() -> list[str] | None:
+    """Return None if SLURM does not answer. submitit would ask sacct, which some clusters lack."""
+    command = ["squeue", "--me", "--all", "-h", "-o", "%F"]
+    queue = subprocess.run(command, capture_output=True, text=True)
+    return None if queue.returncode else queue.stdout.split()
 
 
 def wait(
@@ -90,11 +114,8 @@ def wait(
 def _have_ended(handles: list[Any], cluster: Cluster | None) -> bool:
     if cluster is None or cluster.executor == "local":
         return all(handle.done() for handle in handles)
-    # submitit would ask sacct, which not every cluster runs. An unanswered question means "wait".
-    queue = subprocess.run(
-        ["squeue", "--me", "--all", "-h", "-o", "%F"], capture_output=True, text=True
-    )
-    return not queue.returncode and handles[0].job_id.partition("_")[0] not in queue.stdout.split()
+    arrays = _arrays_in_queue()
+    return arrays is not None and _array_of(handles) not in arrays
 
 
 def _last_words(handle: Any) -> str:

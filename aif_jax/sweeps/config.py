@@ -131,6 +131,10 @@ class Cluster(Record):
     options: dict[str, str | int | bool] = {}
     """Further sbatch options, such as qos or constraint."""
 
+    @property
+    def device(self) -> Literal["cpu", "gpu"]:
+        return "gpu" if self.gpus else "cpu"
+
 
 class Config(Record):
     """What to simulate. Cells are the product of the cases, the sample and the grid."""

@@ -2,7 +2,7 @@
 
 import contextlib
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import filelock
@@ -17,12 +17,12 @@ _RESULTS = (
 """Patterns of what sweeps and runs write."""
 
 
-def check_unused(folder: Path) -> None:
-    """Refuse a folder that holds anything we would write over."""
+def check_unused(folder: Path, patterns: Iterable[str] = ()) -> None:
+    """Refuse a folder that holds a sweep's or a run's files, or any that match `patterns`."""
     for path in (folder, *folder.parents):
         if path.exists() and not path.is_dir():
             raise InputError(f"{path} is a file. Give a folder for the results.")
-    for pattern in _RESULTS:
+    for pattern in (*_RESULTS, *patterns):
         for path in folder.glob(pattern):
             raise InputError(f"{folder} holds other results ({path.name}). Choose another folder.")
 
@@ -38,12 +38,15 @@ class Folder:
         self.private = self.path / ".aif-jax"
         self._staged, self._replaced = self.private / "staged", self.private / "replaced"
 
-    def claim_for(self, purpose: str) -> None:
-        """Take the folder for one purpose. It may be written again only for that same one."""
+    def claim_for(self, purpose: str, patterns: Iterable[str] = ()) -> None:
+        """Take the folder for one purpose. It may be written again only for that same one.
+
+        `patterns` are globs of what the caller writes.
+        """
         marker = self.private / "purpose.txt"
         is_ours = marker.is_file() and marker.read_text("utf-8") == purpose
         if not is_ours or (self.path / store.NAME).exists():
-            check_unused(self.path)
+            check_unused(self.path, patterns)
             self.private.mkdir(parents=True, exist_ok=True)
             marker.write_text(purpose, "utf-8")
 

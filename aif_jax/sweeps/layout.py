@@ -1,16 +1,17 @@
 """The header of a new store: what it records, its tile width and its chunk size."""
 
 import importlib.metadata
+import math
 import platform
 
 from aif_jax import models
 from aif_jax.generative.description import Description
-from aif_jax.sweeps.designs import Design
+from aif_jax.sweeps.designs import Design, sizes
 from aif_jax.sweeps.plan import Plan
 from aif_jax.sweeps.store import Header
 from aif_jax.sweeps.work import Device
 
-_GPU_TILE = 2**16
+_GPU_TILE, _GPU_TILE_FLOATS = 2**16, 2**29
 _MOST_AGENTS = 2**17
 """In one chunk, unless a cell or a round of tiles has more. This bounds memory."""
 
@@ -28,13 +29,17 @@ def header(plan: Plan, device: Device) -> Header:
     from aif_jax.batch import devices, runner
 
     config, agents = plan.config, len(plan.design) * plan.config.agents
+    if config.refine:  # later rounds are larger than the first
+        agents = min(16 * agents, math.prod(sizes(config).values()) * config.agents)
     if config.cluster and config.cluster.gpus:
         # The machine that submits the jobs seldom has a GPU to ask.
         named = f"{config.cluster.gpus} GPU a job ({config.cluster.executor})"
-        tile = min(_GPU_TILE, 1 << (agents - 1).bit_length())
+        tile = min(_unseen_gpu_tile(plan), 1 << (agents - 1).bit_length())
     else:
-        chosen = devices.select(device)
+        chosen = devices.select("cpu" if config.cluster else device)
         named = devices.describe(chosen)
+        if config.cluster:
+            named = f"{config.cluster.cpus} CPU a job ({config.cluster.executor})"
         params = config.params | plan.design.values
         tile = runner.tile_width(plan.model, params, agents, chosen)
     return Header(
@@ -49,6 +54,15 @@ def header(plan: Plan, device: Device) -> Header:
     )
 
 
+def _unseen_gpu_tile(plan: Plan) -> int:
+    """Return a power of two whose working arrays take at most 2 GiB."""
+    from aif_jax.batch.programs import program_for
+
+    structures = plan.model.by_structure(plan.config.params | plan.design.values, len(plan.design))
+    floats = max(program_for(plan.model, structure).floats_per_agent for structure, _ in structures)
+    return min(_GPU_TILE, 1 << max(1, _GPU_TILE_FLOATS // floats).bit_length() - 1)
+
+
 def chunk_cells(design: Design, tile: int) -> int:
     """Choose chunks of a few seconds that keep every core busy. They change no result."""
     from aif_jax.batch import devices
@@ -60,7 +74,7 @@ def chunk_cells(design: Design, tile: int) -> int:
     cores = config.cluster.cpus if config.cluster else devices.usable_cores()
     share = cells * config.agents * config.steps // max(_CHUNKS_WANTED, jobs)
     agent_steps = min(max(share, _CHUNK_STEPS["least"]), _CHUNK_STEPS["most"])
-    busy = max(tile, min(4 * cores * tile, _MOST_AGENTS))
-    agents = max(min(agent_steps // config.steps, _MOST_AGENTS), busy)
-    chunks = -(-cells // max(1, agents // config.agents))
-    return -(-cells // chunks)
+    # Whole rounds of one tile a core, so that no core idles at a chunk's end.
+    a_round = tile * max(1, min(cores, _MOST_AGENTS // tile))
+    agents = min(max(agent_steps // config.steps, 4 * a_round), _MOST_AGENTS)
+    return min(cells, max(1, max(1, agents // a_round) * a_round // config.agents))

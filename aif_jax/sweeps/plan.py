@@ -123,7 +123,7 @@ def _under(*prefix: str) -> Iterator[None]:
 
 def _model(config: Config, folder: Path) -> Description:
     with _under("model"):
-        model = _named_model(config.model, folder)
+        model = named_model(config.model, folder)
     if config.schedules:
         with _under("schedules"):
             model = model.with_schedules(config.schedules)
@@ -134,7 +134,8 @@ def _model(config: Config, folder: Path) -> Description:
     return model
 
 
-def _named_model(given: Any, folder: Path) -> Description:
+def named_model(given: Any, folder: Path) -> Description:
+    """Return the model that a config's `model` key gives. A path starts from `folder`."""
     if isinstance(given, dict):
         return models.from_description(given)
     if not isinstance(given, str):

@@ -4,8 +4,8 @@
 class Progress:
     """Reports nothing. `advance` is called from several threads."""
 
-    def start(self, total: int, done: int, label: str) -> None:
-        """Begin a pass of `total` agent-steps, of which `done` are already stored."""
+    def start(self, total: int, done: int, label: str, unit: str = "agent-steps") -> None:
+        """Begin a pass of `total` units of work, of which `done` are already stored."""
 
     def advance(self, agent_steps: int) -> None:
         """Count work that has just finished."""

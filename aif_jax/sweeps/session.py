@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import functools
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -30,8 +31,9 @@ class Options:
 
     def check(self, plan: Plan) -> None:
         config = plan.config
-        if self.workers < 1:
-            raise InputError(f"--workers is {self.workers}. Use 1 or more.")
+        most = max(8, os.cpu_count() or 1)
+        if not 1 <= self.workers <= most:
+            raise InputError(f"--workers is {self.workers}. Use 1 or more, and at most {most}.")
         if self.shard and not 0 <= self.shard[0] < self.shard[1]:
             raise InputError("--shard i/N counts from 0: use 0/4, 1/4, 2/4 and 3/4 for four.")
         if config.refine and (self.shard or not self.wait):
@@ -42,6 +44,9 @@ class Options:
         if not config.cluster and not self.wait:
             raise InputError("--no-wait is for a config with a 'cluster' section.")
         if config.cluster:
+            if self.device not in ("auto", config.cluster.device):
+                problem = f"its jobs run on the {config.cluster.device.upper()}. Drop --device."
+                raise InputError(f"{problem} Or change this key.", ("cluster", "gpus"))
             cluster.check_available(config.cluster)
 
 
@@ -68,6 +73,11 @@ class Session:
             others = folder.workers()
             if any(not (shard and name.startswith("shard")) for name in others):
                 raise folder.busy()
+            if array := cluster.queued(folder):
+                raise InputError(
+                    f"SLURM job {array} is still working on {folder.path}. "
+                    f"Wait for it, or run 'scancel {array}'."
+                )
             self._check_folder()
             if (folder.path / NAME).exists():
                 self._resume(alone=not others)
@@ -106,7 +116,9 @@ class Session:
         if changes.needs_extending(stored, self.header, self.options.extend):
             if not alone:
                 raise self.folder.busy()
-            header = stored.model_copy(update=wording | {"refinement_round": 0})
+            # A pilot's narrow tile would slow down all that is added to it.
+            grown = {"refinement_round": 0, "tile": self.header.tile}
+            header = stored.model_copy(update=wording | grown)
             self._replace(header, self._extended_design(), self.store)
         elif (reworded := stored.model_copy(update=wording)) != stored:
             # The order of the axes is the stored design's, whatever the file's is now.
@@ -190,7 +202,7 @@ class Session:
         store, options, array = self.store, self.options, self.plan.config.cluster
         split = functools.partial(work.split, self.folder.path, list(lacking), self._name)
         if array:
-            jobs = split(array.jobs, device="gpu" if array.gpus else "cpu", threads=array.cpus)
+            jobs = split(array.jobs, device=array.device, threads=array.cpus)
             handles = cluster.submit(store, array, jobs)
             self.progress.note(f"Submitted {len(jobs)} job(s), from {handles[0].job_id}.")
             if options.wait:

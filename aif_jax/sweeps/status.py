@@ -3,6 +3,7 @@
 import dataclasses
 from pathlib import Path
 
+from aif_jax.sweeps import cluster
 from aif_jax.sweeps.folder import Folder
 from aif_jax.sweeps.store import Store
 
@@ -21,7 +22,7 @@ class Status:
     failed: dict[int, str]
     """Why each unfinished chunk stopped, where that is known."""
     working: list[str]
-    """The commands and jobs that are running now."""
+    """The commands and jobs that are running or queued."""
     complete: bool
     """Every chunk is done and sound, and no round of refinement is left."""
 
@@ -30,6 +31,7 @@ def status(folder: str | Path) -> Status:
     """Check every chunk of a sweep against its checksum, and say what is left to do."""
     store = Store.open(folder)
     config, place = store.config, Folder(store.folder)
+    array = cluster.queued(place)
     cells = agents = 0
     left, damaged = set(), []
     for chunk, block in zip(store.chunks, store.blocks(), strict=True):
@@ -50,6 +52,6 @@ def status(folder: str | Path) -> Status:
         agent_steps_done=agents * config.steps,
         damaged=damaged,
         failed={chunk: why for chunk, why in sorted(place.failures().items()) if chunk in left},
-        working=place.workers(),
+        working=place.workers() + [f"SLURM job {array}"] * bool(array),
         complete=not left and (not config.refine or store.header.refinement_round < 0),
     )

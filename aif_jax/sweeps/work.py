@@ -1,9 +1,9 @@
 """Simulating chunks into a store. Every kind of worker ends up here."""
 
 import dataclasses
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from aif_jax.sweeps.background import one_behind
 from aif_jax.sweeps.errors import SweepError
 from aif_jax.sweeps.folder import Folder
 from aif_jax.sweeps.store import Block, Store
+
+if TYPE_CHECKING:
+    from aif_jax.batch.runner import Measured
 
 Device = Literal["auto", "cpu", "gpu"]
 
@@ -74,13 +77,24 @@ def simulate(
             if (block.agents_done == store.config.agents).all():
                 continue
             try:
-                _complete(block, store, model, options)
+                batches = list(_measure(block, store, model, options))
             except (MemoryError, RuntimeError) as error:
                 raise _failure(store, chunk, f"{type(error).__name__}: {error}") from error
-            later(_write, store, chunk, block)
+            later(_write, store, chunk, block, batches)
 
 
-def _complete(block: Block, store: Store, model: Description, options: dict[str, Any]) -> None:
+@dataclasses.dataclass(frozen=True)
+class _Batch:
+    """The agents from `first` on, in some cells of a block."""
+
+    cells: np.ndarray
+    first: int
+    measured: "Measured"
+
+
+def _measure(
+    block: Block, store: Store, model: Description, options: dict[str, Any]
+) -> Iterator[_Batch]:
     """Simulate the agents that each of a block's cells lacks."""
     from aif_jax.batch import runner
 
@@ -102,19 +116,26 @@ def _complete(block: Block, store: Store, model: Description, options: dict[str,
             tile=store.header.tile,
             **options,
         )
-        for index, name in enumerate(store.measures):
-            values = measured.means[name].astype(store.header.dtype).reshape(len(agents), -1)
-            halves = measured.by_window[name].reshape(-1, *values.shape)
-            with np.errstate(invalid="ignore"):
-                drift = halves[-1] - halves[0]
-            added = moments.of(values, drift, ratio=model.measures[name].per is not None)
-            held = block.statistics[:, index]
-            held[:, cells] = moments.merged(held[:, cells], added) if first else added
-            if block.by_agent:
-                block.by_agent[name][cells, first:] = values.T
+        yield _Batch(cells, first, measured)
 
 
-def _write(store: Store, chunk: int, block: Block) -> None:
+def _add(batch: _Batch, block: Block, store: Store) -> None:
+    cells, first = batch.cells, batch.first
+    for index, (name, measure) in enumerate(store.outline.measures.items()):
+        values = batch.measured.means[name].astype(store.header.dtype).reshape(-1, len(cells))
+        halves = batch.measured.by_window[name].reshape(-1, *values.shape)
+        with np.errstate(invalid="ignore"):
+            drift = halves[-1] - halves[0]
+        added = moments.of(values, drift, ratio=measure.per is not None)
+        held = block.statistics[:, index]
+        held[:, cells] = moments.merged(held[:, cells], added) if first else added
+        if block.by_agent:
+            block.by_agent[name][cells, first:] = values.T
+
+
+def _write(store: Store, chunk: int, block: Block, batches: list[_Batch]) -> None:
+    for batch in batches:
+        _add(batch, block, store)
     try:
         store.write(block)
     except OSError as error:

@@ -42,15 +42,26 @@ def test_files_as_editors_save_them_read_the_same(saved, content):
         ("- a\n- b", "expected keys with values"),
         ("a: &a [*a]", "refers to itself"),
         ("a: !!python/object:os.PathLike {}", "not valid YAML"),
+        (CLEAN.replace("1e-3", "0,001"), r":3: 0,001 is ambiguous"),
+        (CLEAN + "a: [0,25, 1]", r":5: 0,25 is ambiguous"),
+        (CLEAN.replace("min: 0", "min: '0'"), r":3: .* Remove the quotes"),
+        (CLEAN.replace("min: 0", "min: 1/8"), r":3: .* as a decimal"),
+        (CLEAN.replace("name: ", "name:\xa0"), r":2: .* no-break space"),
+        (CLEAN.replace("name: ", "name:"), r":2: .* space after each key's colon"),
         ("#" * (files.MAX_BYTES + 1), "larger than 1 MiB"),
     ],
-    ids=range(13),
+    ids=range(19),
 )
 def test_a_fault_is_named_with_its_file_and_line(saved, content, message):
     with pytest.raises(
         InputError, match="model.yaml" + ("" if message[0] == ":" else ".*") + message
     ):
         files.load(saved(content), Description)
+
+
+def test_commas_without_spaces_still_separate_numbers(saved):
+    read = files.read_yaml(saved("a: [[1,0], [0,25,1], [0.5,1, 2]]"))
+    assert read == {"a": [[1, 0], [0, 25, 1], [0.5, 1, 2]]}
 
 
 def test_aliases_are_counted_without_being_expanded(saved):

@@ -123,6 +123,14 @@ def test_another_sweep_is_refused_by_its_difference(whole, copy, changes, extend
     assert_same_bits(whole, copy)
 
 
+def test_a_reordered_model_is_refused_and_relabels_no_measure(whole, copy):
+    model = aif.models.describe(aif.models.load(TOY))
+    model["measures"] = dict(reversed(model["measures"].items()))
+    with pytest.raises(aif.InputError, match=r"model.measures.\(order\) was"):
+        swept(copy, GRID | {"model": model, "agents": 9}, extend=True)
+    assert_same_bits(whole, copy)
+
+
 def test_new_rules_or_a_reordered_file_simulate_nothing(whole, copy):
     reordered = GRID | {"sweep": dict(reversed(GRID["sweep"].items()))}
     rules = [{"name": "near", "when": "radius < 0.1"}]

@@ -118,13 +118,18 @@ def tasks(controller):
 
 
 def test_slurm_is_asked_for_an_array_with_one_gpu_a_job(tmp_path, monkeypatch):
-    sbatch = tmp_path / "sbatch"
-    sbatch.write_text(f'#!/bin/sh\ncp "$1" {tmp_path}/script\necho Submitted batch job 7\n')
-    sbatch.chmod(0o755)
-    (tmp_path / "srun").symlink_to(sbatch)  # submitit looks for it
+    sbatch = f'cp "$1" {tmp_path}/script; echo Submitted batch job 7'
+    for name, script in {"sbatch": sbatch, "srun": "false", "squeue": "echo 7"}.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
     cluster = {"jobs": 3, "partition": "gpu", "options": {"qos": "low"}}
     assert not swept(tmp_path / "out", GRID | {"cluster": cluster}, wait=False).complete
     asked = (tmp_path / "script").read_text().replace("#SBATCH --", "").splitlines()
     expected = {"array=0-2%3", "gpus-per-node=1", "partition=gpu", "qos=low", "requeue", "time=240"}
     assert expected <= set(asked)
+    assert aif.status(tmp_path / "out").working == ["SLURM job 7"]
+    with pytest.raises(aif.InputError, match="scancel 7"):
+        swept(tmp_path / "out", GRID | {"cluster": cluster}, wait=False)
+    with pytest.raises(aif.InputError, match="Drop --device"):
+        swept(tmp_path / "other", GRID | {"cluster": cluster}, device="cpu")
