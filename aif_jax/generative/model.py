@@ -104,6 +104,7 @@ class Model(Description):
                     yield Scalar(learning.confidence, (*path, "confidence"), low=1e-15)
         for name, level in self.levels.items():
             yield Scalar(level.horizon, ("levels", name, "horizon"))
+            yield Scalar(level.action_precision, ("levels", name, "action_precision"))
             for key, entry in level.sophisticated or ():
                 yield Scalar(entry, ("levels", name, "sophisticated", key), high=1)
         for index, link in enumerate(self.links):

@@ -37,6 +37,8 @@ def _check_level(wiring: Wiring, name: str, level: Level) -> None:
         for key in ("E", "learn_E", "policies", "sophisticated"):
             if getattr(level, key) is not None:
                 raise refuse(key, "does nothing, as this level has no choice of action.")
+        if level.action_precision != 1:
+            raise refuse("action_precision", "does nothing, as this level has no choice of action.")
         if level.gamma_G.inferred or wiring.nodes[Site("G", name)].link:
             raise refuse("gamma_G", "does nothing, as this level has no choice of action.")
 

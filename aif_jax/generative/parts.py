@@ -184,6 +184,8 @@ class Level(Record):
     gamma_E: Entry = 1.0
     """The habit's strength: E is raised to this power."""
     gamma_G: PrecisionField = Precision()
+    action_precision: Entry = 1.0
+    """Actions are drawn from the policy posterior to this power. Beliefs do not depend on it."""
     learn_E: Learning | None = None
     inference: Inference = "auto"
     """How coupled factors are inferred. auto is exact up to 1,024 joint states."""
