@@ -12,6 +12,8 @@ from aif_jax.errors import InputError, Location, unknown
 from aif_jax.generative.tables import Axis
 from aif_jax.generative.wiring import Wiring
 
+_FILLERS = {"observation": MISSING, "action": UNRECORDED, "state": 0}
+
 
 @dataclasses.dataclass(frozen=True)
 class Recording:
@@ -36,6 +38,8 @@ def read_recording(
                 raise InputError(
                     f"give a list for the {len(observations)} agents of `observations`.", (name,)
                 )
+        if all(_is_block(value) for value in given if value is not None):
+            return _read_blocks(wiring, given)
         lists = [[None] * len(observations) if value is None else value for value in given]
         agents = [
             _read_agent(wiring, o, a, s, (i,))
@@ -46,13 +50,33 @@ def read_recording(
     lengths = np.array([length for length, _ in agents], np.int32)
     columns = {}
     for name in agents[0][1]:
-        filler = {"observation": MISSING, "action": UNRECORDED, "state": 0}[name.partition("_")[0]]
+        filler = _FILLERS[name.partition("_")[0]]
         columns[name] = np.full((lengths.max(), len(agents)), filler, np.int32)
         for index, (_, own) in enumerate(agents):
             if name not in own:
                 raise InputError(f"agent {index} lacks {name}, which agent 0 has.")
             columns[name][: len(own[name]), index] = own[name]
     return Recording(columns, lengths, is_batch)
+
+
+def _is_block(value: Any) -> bool:
+    return getattr(value, "ndim", 0) == 3 and value.dtype.kind in "iuf"
+
+
+def _read_blocks(wiring: Wiring, given: list[Any]) -> Recording:
+    """Read arrays (agent, time, column) in one pass, once the first agent has passed."""
+    seen, done, real = (None if block is None else np.asarray(block)[0] for block in given)
+    steps, _ = _read_agent(wiring, seen, done, real, (0,))
+    parts = {"modality": wiring.outcomes, "control": wiring.actions, "factor": wiring.true_states}
+    columns, agents = {}, len(given[0])
+    for (kind, filler), (part, axes), block in zip(
+        _FILLERS.items(), parts.items(), given, strict=True
+    ):
+        for name, values in () if block is None else zip(axes, np.asarray(block).T, strict=False):
+            columns[f"{kind}_{name}"] = column = np.full((steps, agents), filler, np.int32)
+            lowest = MISSING if kind == "observation" else 0
+            column[: len(values)] = _in_range(values, axes[name], part, lowest, (f"{kind}s",))
+    return Recording(columns, np.full(agents, steps, np.int32), True)
 
 
 def _is_batch(observations: Any) -> bool:
@@ -138,13 +162,21 @@ def _indices(values: Any, axis: Axis, part: str, lowest: int, path: Location) ->
             if isinstance(value, str) and value not in positions:
                 raise unknown(f"label of '{axis.name}' at step {step}", value, axis.labels, path)
         array = np.array([positions.get(value, value) for value in array], float)
-    array = np.where(np.isnan(array), MISSING, array)
-    if len(
-        bad := np.flatnonzero((array < lowest) | (array >= len(axis)) | (array != np.round(array)))
-    ):
+    return _in_range(array, axis, part, lowest, path)
+
+
+def _in_range(
+    array: NDArray[Any], axis: Axis, part: str, lowest: int, path: Location
+) -> NDArray[np.int32]:
+    """Check numbers by time, or by time and agent. NaN stands for missing."""
+    if array.dtype.kind == "f":
+        array = np.where(np.isnan(array), MISSING, array)
+    is_bad = (array < lowest) | (array >= len(axis)) | (array != np.round(array))
+    if is_bad.any():
+        step, *agent = np.argwhere(is_bad)[0].tolist()
         raise InputError(
-            f"step {bad[0]} of {part} '{axis.name}' is {array[bad[0]]:g}, but must be a whole "
+            f"step {step} of {part} '{axis.name}' is {array[step, *agent]:g}, but must be a whole "
             f"number from 0 to {len(axis) - 1}{', or -1 if missing' if lowest < 0 else ''}.",
-            path,
+            (*path, *agent),
         )
     return array.astype(np.int32)

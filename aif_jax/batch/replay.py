@@ -8,7 +8,7 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from aif_jax.batch import compiler, loops, runner
+from aif_jax.batch import compiler, devices, loops, runner, tiles
 from aif_jax.batch.arguments import check_memory, checked_params
 from aif_jax.batch.datasets import as_dataset, floats_in
 from aif_jax.batch.pure import engine_for_record, recorded_variables
@@ -27,6 +27,7 @@ def replay(
     states: Any = None,
     params: Mapping[str, ArrayLike] | None = None,
     variables: Sequence[str] | None = None,
+    device: str = "auto",
 ) -> xr.Dataset:
     """Return beliefs, policy posteriors and free energies by `time`, along a recorded sequence.
 
@@ -41,6 +42,7 @@ def replay(
         states: (time, factor), the true states. Needed where a precision follows one.
         params: For each parameter to set, one number, or one for each agent.
         variables: Names to return; all if None. `log_likelihood` is ln P(each step's actions).
+        device: "cpu", "gpu", or "auto" for a GPU if there is one.
     """
     values, agents = checked_params(model, params, None)
     (structure, _), *others = model.by_structure(values, agents)
@@ -55,18 +57,22 @@ def replay(
         engine, list(recording.columns), True if variables is None else variables
     )
     steps = int(recording.lengths.max())
-    check_memory(agents * (steps * floats_in(wanted.values()) + engine.floats_per_agent), "trace")
+    size = floats_in(wanted.values())
+    check_memory(agents * steps * size, "trace")
+
+    sources = tuple((name, variable.source) for name, variable in wanted.items())
+    found = devices.select(device)
+    width = tiles.width_for(engine.floats_per_agent + steps * size // 64, agents, found)
+    run = _compiled(engine, sources, found[0].platform, width < compiler.VECTOR)
+    is_ragged = bool((recording.lengths < steps).any())
+
+    def run_tile(batch: loops.Agents) -> dict[str, Any]:
+        members = np.asarray(batch.index) if recording.is_batch else [0]
+        columns = {name: column[:, members] for name, column in recording.columns.items()}
+        return run(batch, columns, recording.lengths[members] if is_ragged else None)
 
     traced = runner.traced_params(model, values, np.arange(agents))
-    batch = loops.Agents(
-        {n: v.reshape(-1) for n, v in traced.items()}, np.arange(agents), np.uint32(0)
-    )
-    is_ragged = bool((recording.lengths < steps).any())
-    sources = tuple((name, variable.source) for name, variable in wanted.items())
-    run = _compiled(engine, sources, agents < compiler.VECTOR)
-    arrays = run(batch, recording.columns, recording.lengths if is_ragged else None)
-    arrays = {name: np.array(value) for name, value in arrays.items()}
-
+    arrays = tiles.collect(run_tile, traced, agents, 0, width=width, devices=found)
     _blank_unrecorded(
         arrays, wanted, recording.columns, recording.lengths, list(engine.wiring.actions)
     )
@@ -87,12 +93,14 @@ def _blank_unrecorded(
         if (column := columns.get(f"action_{control}")) is not None:
             arrays["action"][:, position] = np.where(column == UNRECORDED, -1, column)
     for name, array in arrays.items():
-        if variables[name].attrs.get("role") != "counts":
+        if variables[name].attrs.get("role") != "counts" and (lengths < len(array)).any():
             past = np.arange(len(array)).reshape(-1, *(1,) * (array.ndim - 1)) >= lengths
             np.copyto(array, np.nan if array.dtype.kind == "f" else -1, where=past)
 
 
 @functools.lru_cache(maxsize=64)
-def _compiled(engine: Engine, sources: tuple[tuple[str, str], ...], few_agents: bool) -> Any:
+def _compiled(
+    engine: Engine, sources: tuple[tuple[str, str], ...], platform: str, few_agents: bool
+) -> Any:
     run = functools.partial(loops.trace_record, engine, dict(sources))
-    return compiler.jit(run, few_agents=few_agents)
+    return compiler.jit(run, platform=platform, few_agents=few_agents)

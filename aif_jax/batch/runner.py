@@ -63,8 +63,7 @@ def measure(
     """
     devices, index = devices or select(), np.asarray(agent_index)
     width = tile or tile_width(model, params, len(index), devices)
-    pairs = ((m.value, m.per) for m in model.measures.values())
-    entries = tuple(dict.fromkeys(entry for pair in pairs for entry in pair if entry is not None))
+    entries = summed_entries(model)
     ends = burn_in + np.arange(windows + 1) * (steps - burn_in) // windows
     edges = np.concatenate([[0], ends]).astype(np.int32)
     sums = np.empty((windows, len(entries), len(index)), float_type())
@@ -102,6 +101,12 @@ def measure(
         {name: _mean(m, by_entry, lengths) for name, m in model.measures.items()},
         results,
     )
+
+
+def summed_entries(model: Description) -> tuple[Entry, ...]:
+    """Return what the measures need summed over time, each once."""
+    pairs = ((m.value, m.per) for m in model.measures.values())
+    return tuple(dict.fromkeys(entry for pair in pairs for entry in pair if entry is not None))
 
 
 def float_type() -> np.dtype[Any]:

@@ -136,28 +136,17 @@ def _trace(
     variables = traced_variables(model, program, wanted)
     size = floats_in(variables.values())
     check_memory(agents * steps * size, "trace")
-    arrays: dict[str, NDArray[Any]] = {}
-
-    def receive(part: slice, tile: dict[str, NDArray[Any]]) -> None:
-        for name, value in tile.items():
-            if name not in arrays:
-                arrays.setdefault(
-                    name, np.empty((steps - burn_in, *value.shape[1:-1], agents), value.dtype)
-                )
-            arrays[name][..., part] = value[burn_in:]
-
     sources = tuple((name, variable.source) for name, variable in variables.items())
     width = tiles.width_for(program.floats_per_agent + steps * size // 64, agents, found)
-    tiles.run_tiles(
+    arrays = tiles.collect(
         _compiled_trace(program, sources, steps, found[0].platform, width < compiler.VECTOR),
         runner.traced_params(model, params, np.arange(agents)),
-        np.arange(agents),
+        agents,
         seed,
         width=width,
         devices=found,
-        threads=None,
-        receive=receive,
     )
+    arrays = {name: array[burn_in:] for name, array in arrays.items()}
     return as_dataset(arrays, variables, {"time": np.arange(burn_in, steps)})
 
 

@@ -95,6 +95,32 @@ def run_tiles(
         pool.shutdown(cancel_futures=True)
 
 
+def collect(
+    function: Callable[[Agents], Mapping[str, Any]],
+    params: Mapping[str, NDArray[np.floating]],
+    agents: int,
+    seed: int,
+    *,
+    width: int,
+    devices: Sequence[Device],
+) -> dict[str, NDArray[Any]]:
+    """Run agents 0 to `agents` - 1 in tiles, and join each array along its last axis."""
+    arrays: dict[str, NDArray[Any]] = {}
+
+    def receive(part: slice, tile: dict[str, NDArray[Any]]) -> None:
+        for name, value in tile.items():
+            if name not in arrays:
+                # Another thread may get here first.
+                arrays.setdefault(name, np.empty((*value.shape[:-1], agents), value.dtype))
+            arrays[name][..., part] = value
+
+    index = np.arange(agents)
+    run_tiles(
+        function, params, index, seed, width=width, devices=devices, threads=None, receive=receive
+    )
+    return arrays
+
+
 def _placement(devices: Sequence[Device]) -> Callable[[Agents, int], Agents]:
     """Return a function that spreads a tile's agents over the devices."""
     if list(devices) == jax.local_devices()[:1]:

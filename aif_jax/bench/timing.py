@@ -6,6 +6,9 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+LONGEST_CALL = 3.0
+"""A batch size is not tried if one call would take more seconds than this."""
+
 
 class Job(NamedTuple):
     """A call that returns only when its results are on the host, and the units of work it does."""
@@ -15,7 +18,7 @@ class Job(NamedTuple):
 
 
 class Side(NamedTuple):
-    """One implementation: a job for any number of agents, and the numbers worth trying."""
+    """One implementation: a job for any number of agents, and the numbers worth trying, rising."""
 
     name: str
     job: Callable[[int], Job]
@@ -47,6 +50,14 @@ def seconds(job: Job, budget: float) -> float:
 
 
 def best_rate(side: Side, budget: float) -> tuple[float, int]:
-    """Return the most work a second over the side's batch sizes, and the size that gave it."""
-    jobs = ((side.job(agents), agents) for agents in side.sizes)
-    return max((job.work / seconds(job, budget), agents) for job, agents in jobs)
+    """Return the most work a second over the side's batch sizes, and the size that gave it.
+
+    The search ends when two larger sizes have not helped, or a call would take too long.
+    """
+    tried: list[tuple[float, int]] = []
+    for agents in side.sizes:
+        job = side.job(agents)
+        if tried and (max(tried) not in tried[-2:] or job.work / max(tried)[0] > LONGEST_CALL):
+            break
+        tried.append((job.work / seconds(job, budget), agents))
+    return max(tried)

@@ -24,6 +24,8 @@ class Percept:
     """Gated: w ln Ā(o | parents)."""
     weights: dict[str, PerAgent]
     """Each modality's gate, or 0 where its outcome is missing."""
+    messages: dict[str, Belief]
+    """The log messages that this level's factors heard from below."""
     posteriors: dict[Group, Posterior]
     impossible: Bool[Array, " #agent"]
 
@@ -76,7 +78,8 @@ def infer(
             tables, group, posterior, outcomes, weights, is_own_process
         )
         impossible |= unexplained
-    return Percept(log_priors, log_likelihoods, weights, posteriors, impossible)
+    heard = {factor: log for factor, log in messages.items() if factor in log_priors}
+    return Percept(log_priors, log_likelihoods, weights, heard, posteriors, impossible)
 
 
 def log_likelihood(log_table: Array, outcome: Array, weight: PerAgent) -> Array:
