@@ -17,7 +17,7 @@ _SAMPLING_SECONDS = 0.01
 
 class FirstCall(NamedTuple):
     seconds: float
-    """Tracing, compiling and running, with no cache. Imports and building the model are left out."""
+    """Tracing, compiling and running, with no cache. Imports and set-up are left out."""
     peak_bytes: int
     """Resident memory of the whole process."""
 

@@ -17,8 +17,8 @@ from aif_jax.models.shipped import mpe
 STEPS = 200
 ONE_AGENT_STEPS = 1000
 UNIT = "agent-steps"
-OUR_SIZES = tuple(4**power for power in range(4, 11))
-BASELINE_SIZES = tuple(4**power for power in range(2, 11))
+OUR_SIZES = tuple(4**power for power in range(4, 10))
+BASELINE_SIZES = tuple(4**power for power in range(1, 11))
 _CHECKED_AGENTS = 64
 
 

@@ -128,4 +128,4 @@ def _case(
     case = functools.partial(
         Case, workload.name, workload.shape, unit, Side("aif-jax", our_job, _SIZES)
     )
-    return case(Side("pymdp", peer_job, BASELINE_SIZES[:6]), check) if peer.version() else case()
+    return case(Side("pymdp", peer_job, BASELINE_SIZES[:7]), check) if peer.version() else case()

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-LONGEST_CALL = 3.0
+LONGEST_CALL = 2.0
 """A batch size is not tried if one call would take more seconds than this."""
 
 
@@ -39,10 +39,10 @@ class Case:
 
 
 def seconds(job: Job, budget: float) -> float:
-    """Return the median time of a call after the first, from at least three."""
+    """Return the median time of a call after the first, from as many as fit in `budget`."""
     job.run()
     times: list[float] = []
-    while len(times) < 3 or sum(times) < budget:
+    while sum(times) <= budget:
         started = time.perf_counter()
         job.run()
         times.append(time.perf_counter() - started)

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from aif_jax.cli import common
-from aif_jax.errors import InputError
 
 if TYPE_CHECKING:
     from aif_jax.bench.suite import Row, Section
@@ -51,7 +50,7 @@ def command(
     from aif_jax.batch import devices
     from aif_jax.bench import plot, suite
     from aif_jax.report.output import checked_formats, replacing
-    from aif_jax.sweeps.folder import Folder
+    from aif_jax.sweeps.folder import check_unused
 
     devices.select(device)
     chosen, formats = (
@@ -59,9 +58,8 @@ def command(
         checked_formats(formats or ()),
     )
     if out:
-        for path in out.glob("bench.*"):
-            raise InputError(f"{out} holds other results ({path.name}). Choose another folder.")
-        Folder(out).claim_for("bench")
+        check_unused(out, ["bench.*"])
+        out.mkdir(parents=True, exist_ok=True)
     machine = suite.machine()
     detail = "; ".join(f"{name} {value or 'not installed'}" for name, value in machine.items())
     print(detail, file=sys.stderr)
@@ -90,11 +88,11 @@ def command(
 
 def _chosen(names: list[str], models: list[str], draws: list[int]) -> "dict[str, Section]":
     from aif_jax.bench import loops, suite, workloads
-    from aif_jax.models import load
+    from aif_jax.sweeps.plan import named_model
 
     chosen = suite.choose(names or (() if models or draws else suite.DEFAULT))
     if models:
-        own = [loops.own_model(load(model)) for model in models]
+        own = [loops.own_model(named_model(model, Path())) for model in models]
         chosen["models"] = suite.Section("Your models", lambda: suite.measured(own))
     if draws:
         drawn = [loops.closed_loop(workloads.draw(seed)) for seed in draws]
@@ -103,14 +101,15 @@ def _chosen(names: list[str], models: list[str], draws: list[int]) -> "dict[str,
 
 
 def _print_rows(rows: "Sequence[Row]", mean: float | None) -> None:
+    units = {row.unit for row in rows}
     columns = {
-        "": [row.name if row.size is None else f"{row.size:,} {row.name}" for row in rows],
-        "shape": [row.shape for row in rows],
+        rows[0].unit * (len(units) == 1): [row.name if row.size is None else f"{row.size:,} {row.name}" for row in rows],
+        "shape": [row.shape.replace(" × ", "×") for row in rows],
         "aif-jax": [_figure(row.ours) for row in rows],
         rows[0].baseline_name or "baseline": [_figure(row.baseline) for row in rows],
-        "unit": [row.unit for row in rows],
+        "unit": [row.unit * (len(units) > 1) for row in rows],
         "ratio": [f"{row.ratio:.1f}×" if row.ratio else "" for row in rows],
-        "agents": [" / ".join(f"{n:,}" for n in (r.agents, r.baseline_agents) if n) for r in rows],
+        "agents": ["/".join(f"{n:,}" for n in (r.agents, r.baseline_agents) if n) for r in rows],
     }
     columns = {heading: cells for heading, cells in columns.items() if any(cells)}
     common.print_table(list(columns), zip(*columns.values(), strict=True))
