@@ -17,11 +17,14 @@ from .batch.pure import follow as follow
 from .batch.pure import rollout as rollout
 from .batch.replay import replay as replay
 from .batch.simulation import simulate as simulate
+from .batch.smoothing import smooth as smooth
 from .engine.process import FunctionProcess as FunctionProcess
 from .engine.step import Engine as Engine
 from .errors import InputError as InputError
 from .generative.arrays import from_arrays as from_arrays
+from .generative.conversion import from_pymdp as from_pymdp
 from .generative.model import Model as Model
+from .report.papers.reproduction import reproduce as reproduce
 from .report.sweeping import sweep as sweep
 from .report.tracing import run as run
 from .report.writing import write_report as write_report

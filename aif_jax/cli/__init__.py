@@ -19,6 +19,7 @@ COMMANDS = (
     "status",
     "report",
     "compare",
+    "reproduce",
     "bench",
 )
 

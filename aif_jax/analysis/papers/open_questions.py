@@ -12,7 +12,7 @@ from aif_jax.analysis.papers.conditions import Conditions, contrast, run_conditi
 _ERRORS_AT_99_PERCENT = 2.576
 _LEAST_LOCK_IN = 0.05
 _STUCK = 0.9
-LEAST_BIAS = 0.01
+_LEAST_BIAS = 0.01
 _WINDOWS, _EARLY_WINDOWS = 80, 10
 
 _FREE: Conditions = {
@@ -74,7 +74,7 @@ def learning_curves(agents: int = 2048, seed: int = 0, steps: int = 8000) -> xr.
 def learning_bias(curves: xr.Dataset) -> pd.DataFrame:
     """Ask whether the early habit left a mark on A(1), and whether it is there at the end."""
     early, final = curves.sel(step=curves.attrs["early_steps"]), curves.isel(step=-1)
-    marked, kept = (_beyond(then, "bias", LEAST_BIAS) for then in (early, final))
+    marked, kept = (_beyond(then, "bias", _LEAST_BIAS) for then in (early, final))
     cases = {"lasts": kept == 2, "fades": (marked == 2) & (kept == 0), "none": marked + kept == 0}
     return pd.DataFrame(
         {

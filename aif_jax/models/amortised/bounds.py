@@ -26,6 +26,8 @@ from aif_jax.models.amortised.agent import (
 Samples = Float[Array, "sample latent"]
 
 ADAM = optax.scale_by_adam(b2=0.99)
+REFINEMENT_SAMPLES = 4
+"""In each round, where the noise is drawn for the user."""
 _LONGEST_REFINEMENT = optax.clip_by_global_norm(1.0)
 
 
@@ -61,7 +63,7 @@ def log_weights(
 
 def importance_bound(agent: Agent, x: Observation, guess: Guess, noise: Samples) -> Scalar:
     """Return ln mean[p(x, z) / q(z)]. On average it is -F at one sample, and rises to ln p(x)."""
-    return jax.nn.logsumexp(log_weights(agent, x, guess, noise)) - jnp.log(len(noise))
+    return jax.nn.logmeanexp(log_weights(agent, x, guess, noise))
 
 
 def refine(

@@ -17,7 +17,6 @@ from aif_jax.models.amortised.agent import Agent, Observation
 from aif_jax.models.amortised.description import Amortised, floats_to_train
 from aif_jax.models.inputs import numbers
 
-_REFINEMENT_SAMPLES = 4
 _EVALUATED_AT_ONCE = 2**14
 """Samples, over all agents and observations."""
 
@@ -147,11 +146,11 @@ def assess(
     agent: Agent, x: Observation, key: PRNGKeyArray, samples: int, rounds: int
 ) -> dict[str, Array]:
     """Return what `evaluate` does, for one agent and one observation."""
-    noise = jax.random.normal(key, (samples + rounds * _REFINEMENT_SAMPLES, agent.latents))
+    noise = jax.random.normal(key, (samples + rounds * bounds.REFINEMENT_SAMPLES, agent.latents))
     scoring, refining = noise[:samples], noise[samples:]
     guess = agent.recognise(x)
     better = bounds.refine(
-        agent, x, guess, refining.reshape(rounds, _REFINEMENT_SAMPLES, agent.latents)
+        agent, x, guess, refining.reshape(rounds, bounds.REFINEMENT_SAMPLES, agent.latents)
     )
     bound = bounds.log_weights(agent, x, guess, scoring).mean()
     return {

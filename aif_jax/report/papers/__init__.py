@@ -1,0 +1,1 @@
+"""The companion papers' figures and tables."""
