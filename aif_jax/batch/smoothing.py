@@ -1,0 +1,183 @@
+"""`smooth`: beliefs about each step of a recorded sequence, given the later steps too."""
+
+import functools
+import operator
+import typing
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from jaxtyping import Array
+from numpy.typing import ArrayLike, NDArray
+
+from aif_jax.batch import compiler, devices, loops, runner, tiles
+from aif_jax.batch.arguments import check_memory, checked_params, whole_number
+from aif_jax.batch.chains import Chain, Method, find_chains, smooth_chains
+from aif_jax.batch.datasets import as_dataset, floats_in
+from aif_jax.batch.pure import engine_for_record
+from aif_jax.batch.records import Recording, read_recording
+from aif_jax.engine.program import Variable
+from aif_jax.engine.step import Engine
+from aif_jax.errors import InputError, unknown
+from aif_jax.generative.model import Model
+from aif_jax.generative.size import MAX_FLOATS_PER_AGENT
+from aif_jax.generative.wiring import Site, Wiring
+
+DEFAULT_ITERATIONS = 16
+
+
+def smooth(
+    model: Model,
+    observations: Any,
+    actions: Any = None,
+    *,
+    states: Any = None,
+    params: Mapping[str, ArrayLike] | None = None,
+    window: int | None = None,
+    method: Method = "auto",
+    iterations: int | None = None,
+    variables: Sequence[str] | None = None,
+) -> xr.Dataset:
+    """Return beliefs by `time` along a recorded sequence, each given the later outcomes too.
+
+    Args:
+        model: The agent.
+        observations: As for `replay`, like `actions`, `states` and `params`.
+        window: How many later steps each belief may use; all of them if None. 0 is filtering.
+        method: "exact" is forward-backward on the joint of coupled factors. "message_passing"
+            keeps one belief per factor. "auto" is exact up to 1,024 joint states.
+        iterations: Rounds of message passing; 16 if None.
+        variables: Names to return. `transition_<factor>` is returned only if it is named.
+    """
+    if not isinstance(model, Model):
+        raise InputError(f"expected a model made of levels, not {model!r:.60}.", ("model",))
+    values, agents = checked_params(model, params, None)
+    (structure, _), *others = model.by_structure(values, agents)
+    if others:
+        raise InputError("give one value of each structural parameter.", ("params",))
+    recording = read_recording(model.wiring(structure), observations, actions, states)
+    if recording.is_batch:
+        values, agents = checked_params(model, params, len(recording.lengths))
+    engine = engine_for_record(model.with_defaults(**structure), {}, list(recording.columns))
+    steps = int(recording.lengths.max())
+    chains, window, iterations = _settings(engine.wiring, steps, method, window, iterations)
+    wanted = _variables(engine, chains, variables)
+    check_memory(agents * steps * floats_in(wanted.values()), "trace")
+
+    floats = _floats_per_agent(engine.wiring, chains, steps)
+    compiled = _compiled(engine, chains, tuple(wanted), window, iterations)
+    traced = runner.traced_params(model, values, np.arange(agents))
+    arrays = _run(compiled, traced, recording, list(engine.wiring.actions), agents, floats)
+    data = as_dataset(arrays, wanted, {"time": np.arange(steps)})
+    used = "exact" if all(chain.exact for chain in chains) else "message_passing"
+    data.attrs = {"model": model.name, "smoothing": used}
+    is_batch = recording.is_batch or any(value.ndim for value in values.values())
+    return data if is_batch else data.isel(agent=0, drop=True)
+
+
+def _settings(
+    wiring: Wiring, steps: int, method: Method, window: int | None, iterations: int | None
+) -> tuple[tuple[Chain, ...], int | None, int]:
+    if method not in typing.get_args(Method):
+        raise unknown("method", method, typing.get_args(Method), ("method",))
+    chains = find_chains(wiring, method)
+    if iterations is not None and all(chain.exact for chain in chains):
+        raise InputError("does nothing, as smoothing is exact here. Remove it.", ("iterations",))
+    rounds = DEFAULT_ITERATIONS if iterations is None else iterations
+    if window is not None:
+        window = min(whole_number("window", window, 0, 2**31 - 1), steps - 1)
+    return chains, window, whole_number("iterations", rounds, 1, 1000)
+
+
+def _floats_per_agent(wiring: Wiring, chains: Sequence[Chain], steps: int) -> int:
+    floats = sum(chain.floats(wiring, steps) for chain in chains)
+    if floats > MAX_FLOATS_PER_AGENT:
+        raise InputError(
+            f"smoothing one agent's {steps:,} steps needs about {floats * 4 / 2**30:.3g} GiB; the "
+            f"limit is {MAX_FLOATS_PER_AGENT * 4 / 2**30:g} GiB. Split the record, or try the "
+            "other method."
+        )
+    return floats
+
+
+def _variables(
+    engine: Engine, chains: Sequence[Chain], names: Sequence[str] | None
+) -> dict[str, Variable]:
+    states = engine.wiring.states
+    beliefs = {factor: engine.variables[f"belief_{factor}"] for factor in states}
+    found = {f"belief_{factor}": belief for factor, belief in beliefs.items()}
+    found["impossible_observations"] = Variable("", attrs={"role": "measure"})
+    if all(chain.exact and not chain.hears_messages for chain in chains):
+        found["surprise"] = Variable("", attrs={"role": "measure", "units": "nats"})
+    if names is None:
+        return found
+    for factor, belief in beliefs.items():
+        axes = {f"next_{name}": labels for name, labels in belief.axes.items()}
+        for parent in engine.wiring.nodes[Site("B", factor)].parents:
+            axes |= beliefs[parent].axes
+        found[f"transition_{factor}"] = Variable("", axes, {"role": "transition"})
+    listed = [names] if isinstance(names, str) else names
+    for name in listed:
+        if name not in found:
+            raise unknown("variable", name, found, ("variables",))
+    return {name: found[name] for name in listed}
+
+
+def _run(
+    compiled: Any,
+    params: Mapping[str, NDArray[np.floating]],
+    recording: Recording,
+    controls: Sequence[str],
+    agents: int,
+    floats: int,
+) -> dict[str, NDArray[Any]]:
+    """Smooth tile by tile, and blank what lies past the end of each sequence."""
+    # An action that was not recorded leads past the end, where any will do.
+    unused = np.zeros_like(next(iter(recording.columns.values())))
+    columns = dict(recording.columns)
+    columns |= {n: columns.get(n, unused).clip(0) for n in (f"action_{c}" for c in controls)}
+    lengths, arrays = np.broadcast_to(recording.lengths, agents), {}
+
+    def run_tile(tile: loops.Agents) -> Any:
+        own = np.asarray(tile.index) % len(recording.lengths)
+        return compiled(tile, {n: c.take(own, 1) for n, c in columns.items()}, lengths[own])
+
+    def receive(part: slice, found: dict[str, NDArray[Any]]) -> None:
+        for name, value in found.items():
+            if name not in arrays:
+                arrays.setdefault(name, np.empty((*value.shape[:-1], agents), value.dtype))
+            arrays[name][..., part] = value
+
+    found = devices.select()
+    width = tiles.width_for(floats, agents, found)
+    index = np.arange(agents)
+    tiles.run_tiles(
+        run_tile, params, index, 0, width=width, devices=found, threads=None, receive=receive
+    )
+    for name, array in arrays.items():
+        ends = lengths - name.startswith("transition_")
+        times = np.arange(ends.min(), len(array)).reshape(-1, *(1,) * (array.ndim - 1))
+        np.copyto(array[ends.min() :], np.nan, where=times >= ends)
+    return arrays
+
+
+@functools.lru_cache(maxsize=64)
+def _compiled(
+    engine: Engine,
+    chains: tuple[Chain, ...],
+    names: tuple[str, ...],
+    window: int | None,
+    rounds: int,
+) -> Any:
+    def run(agents: loops.Agents, record: Any, lengths: Array) -> dict[str, Array]:
+        smoothed = smooth_chains(engine, chains, agents, record, lengths, window, rounds)
+        flags = functools.reduce(operator.or_, (part.impossible for part in smoothed))
+        found = {"impossible_observations": flags * 1.0}
+        found["surprise"] = sum(part.surprise for part in smoothed if part.surprise is not None)
+        for chain, part in zip(chains, smoothed, strict=True):
+            for factor, belief, pair in zip(chain.factors, part.beliefs, part.pairs, strict=True):
+                found |= {f"belief_{factor}": belief, f"transition_{factor}": pair}
+        return {name: found[name] for name in names}
+
+    return compiler.jit(run)
