@@ -38,12 +38,13 @@ def smooth(
     method: Method = "auto",
     iterations: int | None = None,
     variables: Sequence[str] | None = None,
+    device: str = "auto",
 ) -> xr.Dataset:
     """Return beliefs by `time` along a recorded sequence, each given the later outcomes too.
 
     Args:
         model: The agent.
-        observations: As for `replay`, like `actions`, `states` and `params`.
+        observations: As for `replay`, like `actions`, `states`, `params` and `device`.
         window: How many later steps each belief may use; all of them if None. 0 is filtering.
         method: "exact" is forward-backward on the joint of coupled factors. "message_passing"
             keeps one belief per factor. "auto" is exact up to 1,024 joint states.
@@ -65,10 +66,14 @@ def smooth(
     wanted = _variables(engine, chains, variables)
     check_memory(agents * steps * floats_in(wanted.values()), "trace")
 
-    floats = _floats_per_agent(engine.wiring, chains, steps)
-    compiled = _compiled(engine, chains, tuple(wanted), window, iterations)
+    found = devices.select(device)
+    width = tiles.width_for(_floats_per_agent(engine.wiring, chains, steps), agents, found)
+    settings = (window, iterations, found[0].platform, width < compiler.VECTOR)
+    compiled = _compiled(engine, chains, tuple(wanted), *settings)
+    run_tile = _on_own_record(compiled, recording, list(engine.wiring.actions))
     traced = runner.traced_params(model, values, np.arange(agents))
-    arrays = _run(compiled, traced, recording, list(engine.wiring.actions), agents, floats)
+    arrays = tiles.collect(run_tile, traced, agents, 0, width=width, devices=found)
+    _blank_past_ends(arrays, recording.lengths)
     data = as_dataset(arrays, wanted, {"time": np.arange(steps)})
     used = "exact" if all(chain.exact for chain in chains) else "message_passing"
     data.attrs = {"model": model.name, "smoothing": used}
@@ -124,42 +129,25 @@ def _variables(
     return {name: found[name] for name in listed}
 
 
-def _run(
-    compiled: Any,
-    params: Mapping[str, NDArray[np.floating]],
-    recording: Recording,
-    controls: Sequence[str],
-    agents: int,
-    floats: int,
-) -> dict[str, NDArray[Any]]:
-    """Smooth tile by tile, and blank what lies past the end of each sequence."""
+def _on_own_record(compiled: Any, recording: Recording, controls: Sequence[str]) -> Any:
+    """Return a function that hands a tile of agents their part of the record."""
     # An action that was not recorded leads past the end, where any will do.
-    unused = np.zeros_like(next(iter(recording.columns.values())))
-    columns = dict(recording.columns)
+    unused, columns = np.zeros_like(next(iter(recording.columns.values()))), dict(recording.columns)
     columns |= {n: columns.get(n, unused).clip(0) for n in (f"action_{c}" for c in controls)}
-    lengths, arrays = np.broadcast_to(recording.lengths, agents), {}
 
     def run_tile(tile: loops.Agents) -> Any:
         own = np.asarray(tile.index) % len(recording.lengths)
-        return compiled(tile, {n: c.take(own, 1) for n, c in columns.items()}, lengths[own])
+        record = {name: column.take(own, 1) for name, column in columns.items()}
+        return compiled(tile, record, recording.lengths[own])
 
-    def receive(part: slice, found: dict[str, NDArray[Any]]) -> None:
-        for name, value in found.items():
-            if name not in arrays:
-                arrays.setdefault(name, np.empty((*value.shape[:-1], agents), value.dtype))
-            arrays[name][..., part] = value
+    return run_tile
 
-    found = devices.select()
-    width = tiles.width_for(floats, agents, found)
-    index = np.arange(agents)
-    tiles.run_tiles(
-        run_tile, params, index, 0, width=width, devices=found, threads=None, receive=receive
-    )
+
+def _blank_past_ends(arrays: Mapping[str, NDArray[Any]], lengths: NDArray[np.int32]) -> None:
     for name, array in arrays.items():
         ends = lengths - name.startswith("transition_")
         times = np.arange(ends.min(), len(array)).reshape(-1, *(1,) * (array.ndim - 1))
         np.copyto(array[ends.min() :], np.nan, where=times >= ends)
-    return arrays
 
 
 @functools.lru_cache(maxsize=64)
@@ -168,16 +156,18 @@ def _compiled(
     chains: tuple[Chain, ...],
     names: tuple[str, ...],
     window: int | None,
-    rounds: int,
+    iterations: int,
+    platform: str,
+    few_agents: bool,
 ) -> Any:
     def run(agents: loops.Agents, record: Any, lengths: Array) -> dict[str, Array]:
-        smoothed = smooth_chains(engine, chains, agents, record, lengths, window, rounds)
+        smoothed = smooth_chains(engine, chains, agents, record, lengths, window, iterations)
         flags = functools.reduce(operator.or_, (part.impossible for part in smoothed))
-        found = {"impossible_observations": flags * 1.0}
+        found: dict[str, Any] = {"impossible_observations": flags * 1.0}
         found["surprise"] = sum(part.surprise for part in smoothed if part.surprise is not None)
         for chain, part in zip(chains, smoothed, strict=True):
             for factor, belief, pair in zip(chain.factors, part.beliefs, part.pairs, strict=True):
                 found |= {f"belief_{factor}": belief, f"transition_{factor}": pair}
         return {name: found[name] for name in names}
 
-    return compiler.jit(run)
+    return compiler.jit(run, platform=platform, few_agents=few_agents)

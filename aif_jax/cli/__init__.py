@@ -16,6 +16,7 @@ COMMANDS = (
     "sweep",
     "run",
     "check",
+    "schema",
     "status",
     "report",
     "compare",

@@ -73,8 +73,8 @@ def forward_backward(
     """
     chain = _Chain(graph, read)
     start = functools.reduce(jnp.add, (chain.now(exact_log(d), [f]) for f, d in enumerate(starts)))
-    _, (filtered, *scales) = jax.lax.scan(chain.forward, start, inputs)
-    steps, blank = (inputs, filtered, *scales), jnp.zeros_like(start)
+    _, (filtered, log_mass, possible) = jax.lax.scan(chain.forward, start, inputs)
+    steps, blank = (inputs, filtered, log_mass, possible), jnp.zeros_like(start)
     if lag is None or lag >= len(filtered) - 1:
         return jax.lax.scan(chain.backward, blank, steps, reverse=True)[1]
 

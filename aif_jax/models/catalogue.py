@@ -7,7 +7,7 @@ from typing import Any
 
 from aif_jax.errors import InputError, unknown
 from aif_jax.generative.description import Description
-from aif_jax.generative.extension import extended
+from aif_jax.generative.extension import as_written, extended
 from aif_jax.generative.files import located, read_yaml, validated
 
 _FOLDER = Path(__file__).parent
@@ -36,30 +36,53 @@ def builtin(name: str) -> Description:
 
 def load(path: str | Path) -> Description:
     """Read a model file."""
-    with located(path):
-        return from_description(read_yaml(path))
+    return _load(Path(path), ())
 
 
 def from_description(data: Any) -> Description:
     """Build a model from the data of a model file.
 
-    With `extends: NAME`, the data are changes to that built-in model: mappings merge key by key,
-    null removes a key, and anything else replaces what was there.
+    With `extends`, the data are changes to that built-in model or model file: mappings merge key
+    by key, null removes a key, and anything else replaces what was there.
     """
+    return _build(data, Path(), ())
+
+
+def _load(path: Path, extending: tuple[Path, ...]) -> Description:
+    with located(path):
+        return _build(read_yaml(path), path.parent, (*extending, path.resolve()))
+
+
+def _build(data: Any, folder: Path, extending: tuple[Path, ...]) -> Description:
     if not isinstance(data, dict):
         raise InputError("expected a model: keys with values, such as 'levels:'.")
     own = dict(data)
     if "extends" in own:
-        try:
-            base = builtin(str(own.pop("extends")))
-        except InputError as error:
-            raise error.under("extends") from None
+        base = _base(str(own.pop("extends")), folder, extending)
         own = extended(describe(base), own)
     kind = str(own.pop("kind", _DEFAULT_KIND))
     if kind not in _KINDS:
         raise unknown("kind of model", kind, _KINDS, ("kind",))
     module, _, name = _KINDS[kind].partition(":")
-    return validated(getattr(importlib.import_module(module), name), own)
+    try:
+        return validated(getattr(importlib.import_module(module), name), own)
+    except InputError as error:
+        error.path = as_written(error.path, data, own) if "extends" in data else error.path
+        raise
+
+
+def _base(name: str, folder: Path, extending: tuple[Path, ...]) -> Description:
+    path = folder / Path(name).expanduser()
+    if name in names():
+        return builtin(name)
+    if not path.suffix:
+        raise unknown("model", name, names(), ("extends",))
+    if not path.is_file():
+        problem = f"there is no file {path}. The path starts from this model's folder."
+        raise InputError(problem, ("extends",))
+    if path.resolve() in extending:
+        raise InputError(f"{name} leads back to this file.", ("extends",))
+    return _load(path, extending)
 
 
 def describe(model: Description) -> dict[str, Any]:
