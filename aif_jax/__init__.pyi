@@ -26,6 +26,7 @@ from .generative.conversion import from_pymdp as from_pymdp
 from .generative.model import Model as Model
 from .report.papers.reproduction import reproduce as reproduce
 from .report.drawing import draw_model as draw_model
+from .report.claims.writing import claims as claims
 from .report.sweeping import sweep as sweep
 from .report.tracing import run as run
 from .report.writing import write_report as write_report

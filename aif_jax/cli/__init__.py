@@ -20,6 +20,7 @@ COMMANDS = (
     "status",
     "report",
     "compare",
+    "claims",
     "reproduce",
     "bench",
 )

@@ -1,0 +1,1 @@
+"""Experiments that put claims to the test. docs/claims.md gives the method."""

@@ -1,0 +1,1 @@
+"""The figures, the text and the files of `aif-jax claims`."""
