@@ -34,7 +34,7 @@ measures:
     value: correct and not seen
     per: true.awareness.present and not seen
     about: The same for stimuli that were not seen
-  confidence: {value: confidence, about: Belief in the likeliest content}
+  content_confidence: {value: confidence, about: Belief in the likeliest content}
   kl_content_seen: {value: kl_content * seen, per: seen, unit: nats, about: Update about content when seen}
   kl_content_unseen: {value: kl_content * (not seen), per: not seen, unit: nats, about: Update about content when unseen}
   kl_awareness_seen: {value: kl_awareness * seen, per: seen, unit: nats, about: Update about presence when seen}

@@ -11,14 +11,14 @@ parameters:
   early_lapse: {default: 0.2, min: 0, max: 1, about: Focus is lost in the early period.}
   late_lapse: {default: 0.2, min: 0, max: 1, about: Focus is lost after it.}
   lapse: {default: early_lapse if step < early_steps else late_lapse}
-  confidence: {default: 20, min: 0, about: The counts in each column of A(1) at the start.}
+  first_counts: {default: 20, min: 0, about: The counts in each column of A(1) at the start.}
   forgetting: {default: 0, min: 0, max: 1, about: The share of the learned counts lost at each step.}
 
 levels:
   perception:
     modalities:
       sense:
-        learn_A: {confidence: confidence, forgetting: forgetting}
+        learn_A: {confidence: first_counts, forgetting: forgetting}
 
 process:
   factors:

@@ -28,18 +28,16 @@ _VARIANTS: Mapping[tuple[int, str], Conditions] = {
     (10, "sound"): {"none": {}},
     (11, "published"): {
         "none": {},
-        "no evidence from level 1": {"charge_weight": 0},
+        "level 1 silent": {"charge_weight": 0},
         "flat habit": {"switch_habit": 0.99},
     },
     (11, "sound"): {
         "none": {},
         # Under equal gains level 1 says the same of both states.
-        "no evidence from level 1": {"gain_focused": 1, "gain_distracted": 1},
+        "level 1 silent": {"gain_focused": 1, "gain_distracted": 1},
         "flat habit": {"switch_habit": 0.99},
         "noise-free stimuli": {"signal_gamma_A1": _NOISE_FREE},
-        "noise-free stimuli and self": dict.fromkeys(
-            ("signal_gamma_A1", "signal_gamma_A2"), _NOISE_FREE
-        ),
+        "noise-free outcomes": {"signal_gamma_A1": _NOISE_FREE, "signal_gamma_A2": _NOISE_FREE},
         "drawn actions": {"action_precision": 1},
     },
 }
@@ -56,14 +54,16 @@ def traces(figure: int, agents: int = 4096, seed: int = 0) -> dict[str, xr.Datas
 
 
 def perception(passive: Mapping[str, xr.Dataset]) -> pd.DataFrame:
-    """Return the belief in a deviant when one is shown, from the traces of Figure 7."""
+    """Return the mean belief in a deviant at each kind of stimulus, from the traces of Figure 7."""
     rows = []
     for version, trace in passive.items():
         shown = trace["state_stimulus"].values == 1
         belief = trace["belief_stimulus"].sel(states_stimulus="deviant").values
         for attention, half in zip(("focused", "distracted"), HALVES, strict=True):
-            totals = ((shown * belief)[:, half].sum(1), shown[:, half].sum(1))
-            rows.append({"version": version, "attention": attention} | _ratio("belief", *totals))
+            row: dict[str, Any] = {"version": version, "attention": attention}
+            for name, steps in (("at_deviants", shown), ("at_standards", ~shown)):
+                row |= _ratio(name, (steps * belief)[:, half].sum(1), steps[:, half].sum(1))
+            rows.append(row)
     return pd.DataFrame(rows)
 
 

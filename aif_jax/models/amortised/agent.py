@@ -62,7 +62,7 @@ class Agent(eqx.Module):
     generation: eqx.nn.MLP
     log_noise: Observation
     units: tuple[Observation, Observation]
-    """The data's centre and spread. They are not learned, and let the networks see numbers near 1."""
+    """The data's centre and spread. Not learned: they let the networks see numbers near 1."""
 
     def __init__(
         self,

@@ -127,7 +127,8 @@ def evaluate(
     rounds = whole_number("refinements", refinements, 0, 2**16)
     check_memory(5 * agents * len(rows), "data")
     at_once = max(_EVALUATED_AT_ONCE // (agents * samples), 1)
-    found = _evaluate_all(ensemble.stacked, rows, _keys(seed, len(rows)), samples, rounds, at_once)
+    x, keys = jnp.asarray(rows, float), _keys(seed, len(rows))
+    found = _evaluate_all(ensemble.stacked, x, keys, samples, rounds, at_once)
     return xr.Dataset({n: (("agent", "observation"), np.array(v).T) for n, v in found.items()})
 
 

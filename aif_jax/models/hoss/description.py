@@ -47,7 +47,7 @@ class Hoss(Standalone):
     __hash__ = Standalone.__hash__
 
     @property
-    def states(self) -> dict[str, tuple[str, ...]]:
+    def states(self) -> Mapping[str, tuple[str, ...]]:
         """The hidden states, with their labels."""
         contents = (*(f"w{index}" for index in range(1, len(self.means))), "absent")
         return {"content": contents, "awareness": AWARENESS} | ({"eyes": EYES} if self.eyes else {})

@@ -124,7 +124,7 @@ def _whitening(covariance: ArrayLike, contents: int, features: int) -> NDArray[n
         raise InputError(f"{problem}, not {given.shape}.", ("covariance",))
     matrices = (given if given.ndim else given * np.eye(features)).reshape(-1, *square)
     check_covariance(matrices)
-    return np.linalg.inv(np.linalg.cholesky(matrices))
+    return np.linalg.inv(np.linalg.cholesky(matrices)).astype(np.float64)
 
 
 def _rows(column: NDArray[np.float64], batch: tuple[int, ...]) -> NDArray[np.float64]:

@@ -35,23 +35,12 @@ class Thought(NamedTuple):
 def think(values: Values, priors: Mapping[str, Pair], true: Mapping[str, Index]) -> Thought:
     """Infer from the lowest level up, then plan. Every outcome is a true state, never a sample."""
     beliefs, charges = {}, {}
-    A1, A2 = _channel(values["sense_accuracy"]), _channel(values["inner_accuracy"])
+    A2 = _channel(values["inner_accuracy"])
     gains = _pair(values["gain_focused"], values["gain_distracted"])
-    gamma = pick(gains, true["attention"])
-    # With two levels the notebook takes softmax(A ** γ), which is nearly flat at any γ.
-    logarithm = values["take_logarithm"][None, None]
-    sharpened = gamma[None, None] * floored_log(A1)
-    tempered = softmax(logarithm * sharpened + (1 - logarithm) * jnp.exp(sharpened))[0]
-    beliefs["stimulus"] = _update(priors["stimulus"], pick(sharpened, true["stimulus"]))
-    charges["stimulus"] = values["charge_weight"] * _charge(
-        A1, tempered, true["stimulus"], beliefs["stimulus"]
+    beliefs["stimulus"], charges["stimulus"] = _perceive(
+        values, priors["stimulus"], true["stimulus"], pick(gains, true["attention"])
     )
-
-    felt, heard = A2, jnp.zeros((1, 1))
-    if "meta_awareness" in priors:
-        upper_gains = _pair(values["gain_high"], values["gain_low"])
-        inner = temper(floored_log(A2), pick(upper_gains, true["meta_awareness"]))
-        felt, heard = inner.probabilities, pick(inner.log, true["attention"])
+    felt, heard = _feel(values, A2, true)
     # Rates are averaged under predicted outcomes, not states. That shifts both states alike.
     rising = charge_message(charges["stimulus"], gains, contract(felt, priors["attention"]))[0]
     beliefs["attention"] = _update(priors["attention"], rising + heard)
@@ -79,6 +68,26 @@ def attention_moves(values: Values) -> Float[Array, "next state action #agent"]:
 
 def flip(leave: PerAgent, back: PerAgent) -> Square:
     return jnp.stack([_pair(1 - leave, back), _pair(leave, 1 - back)])
+
+
+def _perceive(values: Values, prior: Pair, shown: Index, gamma: PerAgent) -> tuple[Pair, PerAgent]:
+    """Return the belief about the stimulus, and its charge."""
+    A1 = _channel(values["sense_accuracy"])
+    sharpened = gamma[None, None] * floored_log(A1)
+    # With two levels the notebook takes softmax(A ** γ), which is nearly flat at any γ.
+    logarithm = values["take_logarithm"][None, None]
+    tempered = softmax(logarithm * sharpened + (1 - logarithm) * jnp.exp(sharpened))[0]
+    belief = _update(prior, pick(sharpened, shown))
+    return belief, values["charge_weight"] * _charge(A1, tempered, shown, belief)
+
+
+def _feel(values: Values, A2: Square, true: Mapping[str, Index]) -> tuple[Square, Pair]:
+    """Return Ā(2) and the log evidence about attention, which only three levels observe."""
+    if "meta_awareness" not in true:
+        return A2, jnp.zeros((1, 1))
+    gains = _pair(values["gain_high"], values["gain_low"])
+    inner = temper(floored_log(A2), pick(gains, true["meta_awareness"]))
+    return inner.probabilities, pick(inner.log, true["attention"])
 
 
 def _infer_meta_awareness(values: Values, prior: Pair, true: Index, charge: PerAgent) -> Pair:

@@ -30,8 +30,8 @@ def draw(pages: Pages, agents: int, seed: int) -> None:
 
 def _state_spaces(pages: Pages) -> None:
     title = "A flat and a higher-order state space (Fleming 2020, Figure 3)"
-    detail = "Circles lie 1 and 2 standard deviations from each mean."
-    with pages.figure("figure_3", (6, 3.4), title, detail) as figure:
+    detail = "Circles lie 1 and 2 standard deviations out. On the line, P(present | x) is 0.5."
+    with pages.figure("figure_3", (6, 3.6), title, detail) as figure:
         flat, nested = figure.subplots(1, 2)
         labels = ("w1", "w2", "absent")
         for plot, colours in ((flat, (RED, GREEN, BLUE)), (nested, (RED, RED, BLUE))):
@@ -61,12 +61,12 @@ def _ignition(
     title = "How far beliefs move on seen and unseen trials (Fleming 2020, Figure 5)"
     detail = f"{_THRESHOLD} C has {subjects:,} subjects; its dashed lines weigh every trial alike."
     with pages.figure("figure_5", (8, 5.2), title, detail) as figure:
-        above, below = figure.subfigures(2)
+        above, below = figure.subfigures(2, squeeze=False)[:, 0]
         plots = above.subplots(1, 4, width_ratios=[3, 1, 3, 1]).reshape(2, 2)
         for letter, (image, bars), name in zip("AB", plots, _DIVERGENCES, strict=True):
             _map(image, grid, name, f"{letter}. KL of {_DIVERGENCES[name]}, nats")
             bars.bar(updates["report"], updates[name], color=list(_REPORTS.values()))
-            bars.set(title="mean", ylim=(0, 1.05 * updates[list(_DIVERGENCES)].values.max()))
+            bars.set(title="mean", ylim=(0, 1.05 * updates["kl_content"].max()))
         _masking(below.subplots(1, 3), masking)
 
 
@@ -97,10 +97,11 @@ def _eyes(pages: Pages, table: pd.DataFrame) -> None:
             grid = experiments.feature_map(p_open=p_open, closed_precision=closed)
             _map(plot, grid, "present", f"{label}: P(present | x)", vmin=0.25, vmax=0.75)
         for name in table.columns[1:]:
-            look = {
+            look: dict[str, Any] = {
                 "color": RED if "present" in name else BLUE,
                 "ls": "-" if "open" in name else ":",
             }
+            look["lw"] = 3 if name == "closed_absent" else 1.2  # it lies under closed_present
             joint.plot(table["p_open"], table[name], label=name.replace("_", ", "), **look)
         joint.set(title="C. The two-dimensional state", xlabel="P(open), as the body reports")
         joint.set(ylabel="belief", ylim=(0, 0.75))

@@ -80,10 +80,10 @@ def _belief(plot: Axes, trace: xr.Dataset, factor: str) -> None:
 def _perception(plot: Axes, trace: xr.Dataset) -> None:
     belief = trace["belief_stimulus"].sel(states_stimulus="deviant").values
     plot.plot(belief.mean(0), color=RED, label="mean")
-    low, high = np.quantile(belief, [0.1, 0.9], axis=0)
-    plot.fill_between(trace["time"], low, high, color=RED, alpha=0.2, lw=0, label="middle 80%")
+    low, high = np.quantile(belief, [0.25, 0.75], axis=0)
+    plot.fill_between(trace["time"], low, high, color=RED, alpha=0.2, lw=0, label="middle half")
     plot.set_ylabel("belief in a deviant")
-    plot.legend(loc="upper right", ncols=2, borderaxespad=0)
+    plot.legend(loc="upper right", ncols=2, borderaxespad=0, columnspacing=1, handlelength=1)
 
 
 def _dwell(plot: Axes, distracted: np.ndarray, periods: Mapping[str, slice]) -> None:
@@ -94,7 +94,7 @@ def _dwell(plot: Axes, distracted: np.ndarray, periods: Mapping[str, slice]) -> 
         places = np.arange(1, len(shares) + 1) + width * (index + 0.5) - 0.4
         label = ", ".join(filter(None, [_PERIODS[period], f"mean {lengths.mean():.2f}"]))
         plot.bar(places, shares, width, color=(BLUE, RED)[index], label=label)
-    plot.set(xlabel="length of a distraction, steps", ylabel="share of distractions")
+    plot.set(xlabel="length of a distraction, steps", ylabel="share")
     plot.set_xlim(0.3, 20.7 if len(periods) > 1 else 10.7)
     plot.xaxis.set_major_locator(MaxNLocator(integer=True))
     plot.legend(loc="upper right" if len(periods) > 1 else "best")

@@ -32,9 +32,11 @@ def _lock_in(pages: Pages, table: pd.DataFrame, agents: int) -> None:
     with pages.figure("lock_in", (6.5, 3.4), title, detail) as figure:
         plot, rows = figure.add_subplot(), np.arange(len(table))
         for index, (name, (label, colour)) in enumerate(_SHARES.items()):
-            plot.barh(rows + 0.25 * (index - 1), table[name], 0.25, color=colour, label=label)
+            places = rows + 0.28 * (index - 1)
+            bars = plot.barh(places, table[name], 0.28, color=colour, label=label)
+            plot.bar_label(bars, fmt="%.2f", padding=2, size=6)
         plot.set_yticks(rows, table["variant"])
-        plot.set(xlabel="share of time", xlim=(0, 1), ylim=(len(rows) - 0.5, -0.5))
+        plot.set(xlabel="share of time", xlim=(0, 1.07), ylim=(len(rows) - 0.5, -0.5))
         plot.secondary_yaxis("right").set_ticks(rows, table["verdict"])
         plot.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0)
 
