@@ -1,19 +1,22 @@
 """What a step leaves for the next one to judge: its predictions, and how it chose its actions."""
 
+import math
+
 import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array
 
 from aif_jax.engine.perception import lift, lifted
 from aif_jax.engine.planning import Plan, first_choices, flatten
-from aif_jax.engine.prediction import predict_states, under_actions
+from aif_jax.engine.prediction import predict_factor, predict_states, under_actions
 from aif_jax.engine.process import Indices
 from aif_jax.engine.state import Memory
 from aif_jax.engine.tables import Tables
 from aif_jax.generative.parts import Link
 from aif_jax.generative.wiring import Node, Site
-from aif_jax.kernels.arrays import average, column, one_hot, outer, stored, total
+from aif_jax.kernels.arrays import SHORT_AXIS, average, column, one_hot, outer, stored, total
 from aif_jax.kernels.information import safe_log
+from aif_jax.kernels.perception import Belief
 from aif_jax.kernels.planning import policy_posterior
 from aif_jax.kernels.tempering import floored_log
 
@@ -74,6 +77,30 @@ def transition_taken(tables: Tables, factor: str, actions: Indices) -> Array:
         base = under_actions(tables, factor, tables.base(site), actions)
         return tables.derive(site, base).probabilities
     return under_actions(tables, factor, tables[site].probabilities, actions)
+
+
+def next_prior(tables: Tables, factor: str, plans: dict[str, Plan], actions: Indices) -> Belief:
+    """Return B̄ q for the actions taken.
+
+    Unless B is small, choosing among the predictions for every action is quicker than choosing
+    among the tables, and planning has often made them already.
+    """
+    wiring, site = tables.wiring, Site("B", factor)
+    node = wiring.nodes[site]
+    sizes = {c: len(wiring.actions[c]) for c in node.controls if len(wiring.actions[c]) > 1}
+    policies, forecasts = wiring.policies[str(node.level)], plans[str(node.level)].forecasts
+    is_small = node.table is None or math.prod(node.table.shape) <= 2 * SHORT_AXIS
+    if site in tables.learned or is_small or math.prod(sizes.values()) > 2 * SHORT_AXIS:
+        parents = [tables.beliefs[parent] for parent in node.parents]
+        return average(transition_taken(tables, factor, actions), parents)
+    if forecasts and policies.listed is None and set(sizes) <= set(policies.controls):
+        sizes = {control: sizes[control] for control in policies.controls if control in sizes}
+        predicted = forecasts[0].states[factor]
+    else:
+        choices = dict(zip(sizes, np.indices(list(sizes.values()), sparse=True), strict=True))
+        predicted = predict_factor(tables, factor, lifted(tables.beliefs, len(sizes)), choices, {})
+    by_action = predicted.reshape(len(predicted), *sizes.values(), predicted.shape[-1])
+    return column(by_action, [actions[control] for control in sizes])
 
 
 def _policies(

@@ -47,20 +47,20 @@ def predict_states(
     tables: Tables, beliefs: Mapping[str, Belief], choices: Choices, taken: Indices
 ) -> dict[str, Belief]:
     """Return B̄ s for each factor. Other levels' actions are those `taken`, or else their habits."""
-    predicted = {}
-    for factor in beliefs:
-        site = Site("B", factor)
-        node = tables.wiring.nodes[site]
-        parents = [beliefs[parent] for parent in node.parents]
-        index = _action_index(tables, factor, choices, beliefs[factor].ndim - 2)
-        is_own = all(c in choices or len(tables.wiring.actions[c]) == 1 for c in node.controls)
-        if is_own and pattern(node) and all(are_apart(index.shape, p.shape[1:-1]) for p in parents):
-            predicted[factor] = _apply_sparse(tables, site, index, parents)
-        else:
-            predicted[factor] = _apply(
-                tables, factor, tables[site].probabilities, beliefs, choices, taken
-            )
-    return predicted
+    return {f: predict_factor(tables, f, beliefs, choices, taken) for f in beliefs}
+
+
+def predict_factor(
+    tables: Tables, factor: str, beliefs: Mapping[str, Belief], choices: Choices, taken: Indices
+) -> Belief:
+    site = Site("B", factor)
+    node = tables.wiring.nodes[site]
+    parents = [beliefs[parent] for parent in node.parents]
+    index = _action_index(tables, factor, choices, beliefs[factor].ndim - 2)
+    is_chosen = all(c in choices or len(tables.wiring.actions[c]) == 1 for c in node.controls)
+    if is_chosen and pattern(node) and all(are_apart(index.shape, p.shape[1:-1]) for p in parents):
+        return _apply_sparse(tables, site, index, parents)
+    return _apply(tables, factor, tables[site].probabilities, beliefs, choices, taken)
 
 
 def forecast(

@@ -11,7 +11,7 @@ from jaxtyping import Array, Bool, Float, Int
 
 from aif_jax.engine import learning
 from aif_jax.engine.draws import Draws
-from aif_jax.engine.memory import remember, transition_taken
+from aif_jax.engine.memory import next_prior, remember
 from aif_jax.engine.messages import Witness
 from aif_jax.engine.perception import infer
 from aif_jax.engine.planning import act, plan
@@ -26,7 +26,6 @@ from aif_jax.generative.model import Model
 from aif_jax.generative.quantities import PREVIOUS, needs_true_states
 from aif_jax.generative.size import floats_per_agent
 from aif_jax.generative.wiring import Site, Wiring
-from aif_jax.kernels.arrays import average
 from aif_jax.kernels.perception import Belief
 from aif_jax.kernels.precision import Charge, Evidence
 
@@ -173,7 +172,10 @@ class Engine:
         ]
         following = State(
             world=self.process.move(tables, draws, actions, ended),
-            priors={f: _next_prior(tables, f, actions, ended) for f in self.wiring.states},
+            priors={
+                f: _or_fresh(tables, f, next_prior(tables, f, plans, actions), ended)
+                for f in self.wiring.states
+            },
             evidence=tables.evidence,
             learned=tables.learned,
             memory=_forget_trial(tables, remember(tables, plans, actions), ended),
@@ -213,9 +215,8 @@ def _trial_ends(tables: Tables) -> Bool[Array, " #agent"] | None:
     return tables.model.clock(tables.step + 1, tables.values, jnp)["trial_step"].reshape(-1) == 0
 
 
-def _next_prior(tables: Tables, factor: str, actions: Indices, ended: Array | None) -> Belief:
-    parents = [tables.beliefs[parent] for parent in tables.wiring.nodes[Site("B", factor)].parents]
-    prior = average(transition_taken(tables, factor, actions), parents)
+def _or_fresh(tables: Tables, factor: str, prior: Belief, ended: Array | None) -> Belief:
+    """Go back to D where a trial has ended."""
     if ended is None or factor in tables.wiring.persistent:
         return prior
     return jnp.where(ended[None], tables.base(Site("D", factor)), prior)

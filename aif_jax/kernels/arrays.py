@@ -17,7 +17,7 @@ from jaxtyping import Array, Float, Int, Shaped
 # LLVM unrolls a sum up to about this long, and only then vectorises the batch around it.
 SHORT_AXIS = 16
 # From about this size, a library's matrix product beats a loop.
-MATRIX_AXIS = 12
+MATRIX_AXIS = 32
 
 
 def stored(value: Array) -> Array:
