@@ -64,7 +64,7 @@ def contract(
     if is_shared and min(rows * math.prod(batch), columns) >= MATRIX_AXIS:
         # One matrix product serves all agents.
         matrix = jnp.moveaxis(table, 1, -1).reshape(-1, columns)
-        product = jnp.matmul(matrix, vector.reshape(columns, -1), precision="highest")
+        product = jnp.tensordot(matrix, vector, 1, precision="highest")
         return interleave(product.reshape(rows, *batch, *vector.shape[1:]), 1)
     return total(jnp.moveaxis(table, 1, 0) * vector[:, None])
 
