@@ -6,12 +6,15 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from aif_jax.batch.programs import program_for
 from aif_jax.batch.runner import float_type
 from aif_jax.errors import InputError
 from aif_jax.generative.description import Description
 
 MAX_RESULT_BYTES = 4 * 2**30
 MAX_AGENTS = 10**8
+MAX_LEARNING_STEPS = 2**23
+"""Past about twice this many counts, float32 no longer registers one more."""
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:
@@ -49,6 +52,18 @@ def checked_params(
     except InputError as error:
         raise (error.under("params") if len(error.path) == 1 else error) from None
     return {name: value.astype(np.float64) for name, value in values.items()}, agents
+
+
+def check_steps(model: Description, steps: int) -> None:
+    """Refuse a run so long that a model's counts could stop growing."""
+    if steps > MAX_LEARNING_STEPS and float_type() == np.float32:
+        variables = program_for(model, model.structure({})).variables.values()
+        if any(variable.attrs.get("role") == "counts" for variable in variables):
+            raise InputError(
+                f"after {MAX_LEARNING_STEPS:,} steps, float32 counts could stop growing. Use fewer "
+                "steps, or turn on jax_enable_x64.",
+                ("steps",),
+            )
 
 
 def check_memory(floats: int, key: str) -> None:

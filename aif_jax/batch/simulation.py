@@ -10,7 +10,7 @@ import xarray as xr
 from numpy.typing import ArrayLike, NDArray
 
 from aif_jax.batch import compiler, devices, loops, runner, tiles
-from aif_jax.batch.arguments import check_memory, checked_params, whole_number
+from aif_jax.batch.arguments import check_memory, check_steps, checked_params, whole_number
 from aif_jax.batch.datasets import as_dataset, floats_in, traced_variables
 from aif_jax.batch.programs import program_for
 from aif_jax.engine.process import FunctionProcess
@@ -20,8 +20,6 @@ from aif_jax.errors import InputError
 from aif_jax.generative.description import Description
 
 MAX_STEPS = 2**31 - 1
-MAX_LEARNING_STEPS = 2**23
-"""Past about twice this many counts, float32 no longer registers one more."""
 
 
 def simulate(
@@ -60,8 +58,7 @@ def simulate(
     build = functools.partial(_program, process=process)
     programs = [build(model, structure) for structure, _ in model.by_structure(values, agents)]
     found = devices.select(device)
-    if any(v.attrs.get("role") == "counts" for v in programs[0].variables.values()):
-        _check_counts_register(steps)
+    check_steps(model, steps)
     if trace and windows is not None:
         raise InputError("does nothing with `trace`, which keeps every step.", ("windows",))
     if trace:
@@ -106,15 +103,6 @@ def _program(
     if not isinstance(program, Engine):
         raise InputError("does nothing for this kind of model.", ("process",))
     return dataclasses.replace(program, process=process)
-
-
-def _check_counts_register(steps: int) -> None:
-    if steps > MAX_LEARNING_STEPS and runner.float_type() == np.float32:
-        raise InputError(
-            f"after {MAX_LEARNING_STEPS:,} steps, float32 counts could stop growing. Use fewer "
-            "steps, or turn on jax_enable_x64.",
-            ("steps",),
-        )
 
 
 def _trace(

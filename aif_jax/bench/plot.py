@@ -4,7 +4,9 @@ import itertools
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from matplotlib import ticker
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 
 from aif_jax.bench.suite import Row
 from aif_jax.report import style
@@ -49,6 +51,7 @@ def _pairs(axes: Axes, title: str, rows: Sequence[Row]) -> None:
     axes.set_title(title, loc="left")
     if rows[0].unit.endswith("/s"):
         axes.set_xscale("log")
+        _plain_ticks(axes.xaxis)
     else:
         axes.set_xlim(0, 1.1 * axes.get_xlim()[1])
     handles, names = axes.get_legend_handles_labels()
@@ -64,10 +67,17 @@ def _pairs(axes: Axes, title: str, rows: Sequence[Row]) -> None:
     )
 
 
+def _plain_ticks(axis: Axis) -> None:
+    axis.set_major_formatter(ticker.EngFormatter(sep=""))
+    axis.set_minor_formatter(ticker.NullFormatter())
+
+
 def _curve(axes: Axes, title: str, rows: Sequence[Row]) -> None:
     axes.loglog(
         [row.size or 0 for row in rows], [row.ours for row in rows], "o-", color=_OURS, ms=3
     )
+    _plain_ticks(axes.xaxis)
+    _plain_ticks(axes.yaxis)
     axes.set(xlabel=rows[0].name, ylabel=rows[0].unit)
     axes.set_title(f"{title}: {rows[0].shape}", loc="left")
     axes.set_ylim(min(row.ours for row in rows) / 3, max(row.ours for row in rows) * 3)
