@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, Int
 from scipy.cluster.hierarchy import DisjointSet
 
@@ -21,8 +22,9 @@ from aif_jax.engine.prediction import under_actions
 from aif_jax.engine.step import Engine
 from aif_jax.engine.tables import Tables
 from aif_jax.generative.wiring import MAX_EXACT_STATES, Site, Wiring
+from aif_jax.kernels.log_sums import LOG_ZERO, exact_log
 from aif_jax.kernels.message_passing import pass_messages
-from aif_jax.kernels.smoothing import LOG_ZERO, Graph, Moment, Smoothed, exact_log, forward_backward
+from aif_jax.kernels.smoothing import Fixed, Graph, Moment, Smoothed, forward_backward
 
 Method = Literal["auto", "exact", "message_passing"]
 Logs = Mapping[str, Array]
@@ -96,11 +98,14 @@ def smooth_chains(
     window: int | None,
     iterations: int,
 ) -> list[Smoothed]:
-    """Smooth each chain along a record that holds every outcome and action."""
+    """Smooth each chain along a record."""
     wiring, prepared = engine.wiring, engine.prepare(agents.params)
+    # An action that is not recorded had no alternative, or leads past the end. Any will do.
+    blank, actions = 0 * next(iter(record.values())), [f"action_{c}" for c in wiring.actions]
+    record = dict(record) | {name: jnp.maximum(record.get(name, blank), 0) for name in actions}
     first = {name: values[0] for name, values in record.items()}
     priors = engine.start(prepared, agents.noise(engine, 0), first).priors
-    steps = jnp.arange(len(next(iter(record.values()))), dtype=jnp.int32)
+    steps = jnp.arange(len(blank), dtype=jnp.int32)
     if _follows_state(wiring):
         names = ["ended", *(f"B.{f}" for f in priors), *(n for c in chains for n, _ in c.terms)]
         recorder = _Recorder(engine.model, engine.structure, engine.process)
@@ -109,10 +114,12 @@ def smooth_chains(
         inputs = steps, record
 
     def read(chain: Chain, now: tuple[Array, Any]) -> Moment:
-        step, logs = now
-        if not _follows_state(wiring):
-            logs = _logs(Tables(engine.model, wiring, prepared, None, step), logs, {})
-        return _moment(wiring, chain, logs, lengths - step)
+        step, given = now
+        if _follows_state(wiring):
+            return _moment(wiring, chain, given, lengths - step)
+        tables = Tables(engine.model, wiring, prepared, None, step)
+        moment = _moment(wiring, chain, _logs(tables, given, {}), lengths - step)
+        return moment._replace(fixed=_fixed_moves(tables, chain, given)) if chain.exact else moment
 
     def smooth(chain: Chain, reader: Callable[[Any], Moment]) -> Smoothed:
         graph, starts = chain.graph(wiring), [priors[factor] for factor in chain.factors]
@@ -179,4 +186,23 @@ def _moment(wiring: Wiring, chain: Chain, logs: Logs, remaining: Array) -> Momen
         for name, _ in chain.terms
     ]
     carries_on = (logs["ended"] == 0) | (not wiring.persistent.isdisjoint(chain.factors))
-    return Moment(terms, [logs[f"B.{f}"] for f in chain.factors], carries_on & (remaining > 1))
+    moves = [logs[f"B.{factor}"] for factor in chain.factors]
+    return Moment(terms, moves, carries_on & (remaining > 1), {})
+
+
+def _fixed_moves(tables: Tables, chain: Chain, recorded: Mapping[str, Array]) -> dict[int, Fixed]:
+    """Return the moves whose tables are numbers that all agents share, and that stand alone."""
+    wiring, fixed = tables.wiring, {}
+    for position, factor in enumerate(chain.factors):
+        site = Site("B", factor)
+        children = [name for name, node in wiring.of_kind("B").items() if factor in node.parents]
+        is_alone = children == [factor] and wiring.nodes[site].parents == (factor,)
+        restarts = tables.model.trial_length is not None and factor not in wiring.persistent
+        table = tables.written(site)
+        if is_alone and not restarts and tables.is_plain(site) and isinstance(table, np.ndarray):
+            choice = jnp.zeros(1, jnp.int32)
+            for control in wiring.nodes[site].controls:
+                choice = choice * len(wiring.actions[control]) + recorded[f"action_{control}"]
+            by_choice = np.moveaxis(table.reshape(len(table), len(table), -1), -1, 0)
+            fixed[position] = Fixed(by_choice, choice)
+    return fixed

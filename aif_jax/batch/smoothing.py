@@ -68,9 +68,12 @@ def smooth(
 
     found = devices.select(device)
     width = tiles.width_for(_floats_per_agent(engine.wiring, chains, steps), agents, found)
+    if found[0].platform == "cpu" and not all(chain.exact for chain in chains):
+        # Time is then a batch axis too, and a narrow tile stays in the cache.
+        width = min(width, compiler.VECTOR * len(found))
     settings = (window, iterations, found[0].platform, width < compiler.VECTOR)
     compiled = _compiled(engine, chains, tuple(wanted), *settings)
-    run_tile = _on_own_record(compiled, recording, list(engine.wiring.actions))
+    run_tile = _on_own_record(compiled, recording)
     traced = runner.traced_params(model, values, np.arange(agents))
     arrays = tiles.collect(run_tile, traced, agents, 0, width=width, devices=found)
     _blank_past_ends(arrays, recording.lengths)
@@ -129,16 +132,15 @@ def _variables(
     return {name: found[name] for name in listed}
 
 
-def _on_own_record(compiled: Any, recording: Recording, controls: Sequence[str]) -> Any:
+def _on_own_record(compiled: Any, recording: Recording) -> Any:
     """Return a function that hands a tile of agents their part of the record."""
-    # An action that was not recorded leads past the end, where any will do.
-    unused, columns = np.zeros_like(next(iter(recording.columns.values()))), dict(recording.columns)
-    columns |= {n: columns.get(n, unused).clip(0) for n in (f"action_{c}" for c in controls)}
 
     def run_tile(tile: loops.Agents) -> Any:
         own = np.asarray(tile.index) % len(recording.lengths)
-        record = {name: column.take(own, 1) for name, column in columns.items()}
-        return compiled(tile, record, recording.lengths[own])
+        is_run = own[-1] - own[0] == len(own) - 1
+        part = slice(own[0], own[-1] + 1) if is_run else own
+        record = {name: column[:, part] for name, column in recording.columns.items()}
+        return compiled(tile, record, recording.lengths[part])
 
     return run_tile
 

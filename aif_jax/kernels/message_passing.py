@@ -14,10 +14,12 @@ import jax.numpy as jnp
 from jaxtyping import Array
 
 from aif_jax.kernels.arrays import average, contract, outer, stored
+from aif_jax.kernels.elementary import exp_of_negative
 from aif_jax.kernels.information import LOG_FLOOR, normalise, safe_log, softmax
+from aif_jax.kernels.log_sums import LOG_ZERO, RULED_OUT
 from aif_jax.kernels.perception import Belief, infer_mean_field
 from aif_jax.kernels.precision import two_step_posterior
-from aif_jax.kernels.smoothing import LOG_ZERO, RULED_OUT, Graph, Moment, Smoothed
+from aif_jax.kernels.smoothing import Graph, Moment, Smoothed
 
 
 def pass_messages(
@@ -54,38 +56,58 @@ def pass_messages(
 def _smooth_window(
     graph: Graph, starts: Sequence[Belief], moments: Moment, iterations: int
 ) -> Smoothed:
-    logs, log_moves, continues = jax.tree.map(lambda a: jnp.moveaxis(a, 0, -2), moments)
-    terms = [stored(jnp.maximum(log, LOG_FLOOR)) for log in logs]
-    moves = [stored(jnp.exp(log)) for log in log_moves]
-    half = jnp.where(continues, 0.5, 0.0)[None]
+    window = _Window(graph, starts, jax.tree.map(lambda a: jnp.moveaxis(a, 0, -2), moments))
 
     def update_each(_: int, before: list[Belief]) -> list[Belief]:
         beliefs = list(before)
-        for factor, start in enumerate(starts):
-            predicted = average(moves[factor], [beliefs[f] for f in graph.moves[factor]])
-            predicted = jnp.broadcast_to(predicted, beliefs[factor].shape)
-            past = jnp.concatenate([start[:, None], predicted[:, :-1]], 1)
-            logits = (1 - half) * safe_log(past)
-            for term, parents in zip(terms, graph.terms, strict=True):
-                logits += _given(factor, term, parents, beliefs) if factor in parents else 0.0
-            for child, parents in enumerate(graph.moves):
-                if factor in parents:
-                    reverse = normalise(_given(factor, moves[child], parents, beliefs, rows=1))
-                    logits += half * safe_log(contract(reverse, _next(beliefs[child])))
-            beliefs[factor] = softmax(stored(jnp.where(past > 0, logits, LOG_ZERO)))[0]
+        for factor in range(len(beliefs)):
+            beliefs[factor] = window.update(factor, beliefs)
         return beliefs
 
-    flat = [jnp.full((len(d), len(continues), d.shape[-1]), 1 / len(d)) for d in starts]
-    beliefs = jax.lax.fori_loop(0, iterations, update_each, flat)
-    pairs = [
-        two_step_posterior(move * outer([beliefs[f] for f in of])[None] if of else move, _next(q))
-        for move, of, q in zip(moves, graph.moves, beliefs, strict=True)
-    ]
-    impossible = jnp.zeros(beliefs[0].shape[1:], bool)
-    for log, parents in zip(logs, graph.terms, strict=True):
-        impossible |= average((log > RULED_OUT) * 1.0, [beliefs[f] for f in parents]) == 0
-    found = Smoothed(beliefs, pairs, impossible, None)
+    flat = [jnp.full((len(d), len(moments.continues), d.shape[-1]), 1 / len(d)) for d in starts]
+    found = window.summary(jax.lax.fori_loop(0, iterations, update_each, flat))
     return jax.tree.map(lambda a: jnp.moveaxis(a, -2, 0), found)
+
+
+class _Window:
+    """The tables of some consecutive steps."""
+
+    def __init__(self, graph: Graph, starts: Sequence[Belief], moments: Moment) -> None:
+        self.graph, self.starts, self.logs = graph, starts, moments.terms
+        self.terms = [stored(jnp.maximum(log, LOG_FLOOR)) for log in moments.terms]
+        self.moves = [stored(exp_of_negative(log)) for log in moments.moves]
+        self.half = jnp.where(moments.continues, 0.5, 0.0)[None]
+        # With one parent, B† does not depend on any belief.
+        self.reversed = {
+            child: stored(normalise(self.moves[child].swapaxes(0, 1)))
+            for child, parents in enumerate(graph.moves)
+            if len(parents) == 1
+        }
+
+    def update(self, factor: int, beliefs: Sequence[Belief]) -> Belief:
+        predicted = average(self.moves[factor], [beliefs[f] for f in self.graph.moves[factor]])
+        predicted = jnp.broadcast_to(predicted, beliefs[factor].shape)
+        past = stored(jnp.concatenate([self.starts[factor][:, None], predicted[:, :-1]], 1))
+        logits = (1 - self.half) * safe_log(past)
+        for term, parents in zip(self.terms, self.graph.terms, strict=True):
+            logits += _given(factor, term, parents, beliefs) if factor in parents else 0.0
+        for child, parents in enumerate(self.graph.moves):
+            if factor in parents:
+                reverse = self.reversed.get(child)
+                if reverse is None:
+                    reverse = normalise(_given(factor, self.moves[child], parents, beliefs, 1))
+                logits += self.half * safe_log(stored(contract(reverse, _next(beliefs[child]))))
+        return softmax(stored(jnp.where(past > 0, logits, LOG_ZERO)))[0]
+
+    def summary(self, beliefs: list[Belief]) -> Smoothed:
+        pairs = []
+        for move, parents, belief in zip(self.moves, self.graph.moves, beliefs, strict=True):
+            predicted = move * outer([beliefs[f] for f in parents])[None] if parents else move
+            pairs.append(two_step_posterior(predicted, _next(belief)))
+        impossible = jnp.zeros(beliefs[0].shape[1:], bool)
+        for log, parents in zip(self.logs, self.graph.terms, strict=True):
+            impossible |= average((log > RULED_OUT) * 1.0, [beliefs[f] for f in parents]) == 0
+        return Smoothed(beliefs, pairs, impossible, None)
 
 
 def _given(
@@ -97,4 +119,4 @@ def _given(
 
 
 def _next(belief: Belief) -> Belief:
-    return jnp.roll(belief, -1, axis=1)
+    return stored(jnp.roll(belief, -1, axis=1))

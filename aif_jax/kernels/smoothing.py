@@ -9,22 +9,19 @@ can fall below 1e-38 on early outcomes and still win on later ones.
 """
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Bool, Float
+import numpy as np
+from jaxtyping import Array, Bool, Float, Int
+from numpy.typing import NDArray
 
-from aif_jax.kernels.arrays import largest, merge_leading, place, stored, total
-from aif_jax.kernels.elementary import exp_of_negative, log_of_positive
-from aif_jax.kernels.information import safe_log, softmax
+from aif_jax.kernels.arrays import merge_leading, place, stored
+from aif_jax.kernels.information import softmax
+from aif_jax.kernels.log_sums import LOG_ZERO, RULED_OUT, exact_log, log_product, log_sum
 from aif_jax.kernels.perception import Belief, marginal
-
-LOG_ZERO = -1e9
-"""Stands for ln 0, and unlike -inf keeps gradients finite."""
-RULED_OUT = -1e6
-"""A logarithm below this is `LOG_ZERO`, perhaps scaled by a gate."""
 
 Parents = Sequence[tuple[int, ...]]
 
@@ -36,6 +33,13 @@ class Graph(NamedTuple):
     moves: Parents
 
 
+class Fixed(NamedTuple):
+    """A move as each agent's choice among tables (choice, next, state) that all agents share."""
+
+    tables: NDArray[np.float64]
+    choice: Int[Array, " #agent"]
+
+
 class Moment(NamedTuple):
     """One step's log likelihoods (*parents, *batch), and ln B (next, *parents, *batch) from it."""
 
@@ -43,6 +47,8 @@ class Moment(NamedTuple):
     moves: list[Array]
     continues: Bool[Array, " #agent"]
     """False where no later step depends on this one."""
+    fixed: Mapping[int, Fixed]
+    """The same moves in a faster form, for factors that are their own parent and no other's."""
 
 
 class Smoothed(NamedTuple):
@@ -53,11 +59,6 @@ class Smoothed(NamedTuple):
     """Of each factor's next state and its parents."""
     impossible: Bool[Array, "time *batch"]
     surprise: Float[Array, "time *batch"] | None
-
-
-def exact_log(probability: Array) -> Array:
-    """Return ln p, with `LOG_ZERO` where p is 0."""
-    return jnp.where(probability > 0, safe_log(probability), LOG_ZERO)
 
 
 def forward_backward(
@@ -73,21 +74,20 @@ def forward_backward(
     """
     chain = _Chain(graph, read)
     start = functools.reduce(jnp.add, (chain.now(exact_log(d), [f]) for f, d in enumerate(starts)))
-    _, (filtered, log_mass, possible) = jax.lax.scan(chain.forward, start, inputs)
-    steps, blank = (inputs, filtered, log_mass, possible), jnp.zeros_like(start)
+    _, (filtered, log_mass) = jax.lax.scan(chain.forward, start, inputs)
+    steps, blank = (inputs, filtered, log_mass), jnp.zeros_like(start)
     if lag is None or lag >= len(filtered) - 1:
         return jax.lax.scan(chain.backward, blank, steps, reverse=True)[1]
 
+    def back(ahead: Array, at: Array) -> tuple[Array, Smoothed]:
+        return chain.backward(ahead, jax.tree.map(lambda a: a[at], steps))
+
+    def back_if_recorded(ahead: Array, at: Array) -> tuple[Array, None]:
+        return jnp.where(at < len(filtered), back(ahead, at)[0], 0.0), None
+
     def from_window(time: Array) -> Smoothed:
-        def back(ahead: Array, at: Array) -> tuple[Array, Smoothed]:
-            return chain.backward(ahead, jax.tree.map(lambda a: a[at], steps))
-
-        def back_if_recorded(ahead: Array, at: Array) -> tuple[Array, None]:
-            return jnp.where(at < len(filtered), back(ahead, at)[0], 0.0), None
-
-        return back(jax.lax.scan(back_if_recorded, blank, time + jnp.arange(lag, 0, -1))[0], time)[
-            1
-        ]
+        ahead, _ = jax.lax.scan(back_if_recorded, blank, time + jnp.arange(lag, 0, -1))
+        return back(ahead, time)[1]
 
     return jax.lax.map(from_window, jnp.arange(len(filtered)))
 
@@ -101,57 +101,61 @@ class _Chain:
     def now(self, array: Array, factors: Sequence[int]) -> Array:
         return place(array, factors, 2 * self.count)
 
+    def forward(self, prior: Array, inputs: Any) -> tuple[Array, tuple[Array, Array]]:
+        moment = self.read(inputs)
+        logits = stored(prior + self._evidence(moment))
+        log_mass = log_sum(logits, range(self.count))
+        joint = filtered = stored(jnp.where(log_mass > RULED_OUT, logits - log_mass, prior))
+        for factor in range(self.count):
+            if fixed := moment.fixed.get(factor):
+                joint = _carry(joint, fixed, factor, self.count + factor)
+            else:
+                joint = joint + self._move(moment, factor)
+            needed = set().union(*self.graph.moves[factor + 1 :])
+            joint = log_sum(joint, set(range(self.count)) - needed)
+        return jnp.maximum(self._swap(joint), LOG_ZERO), (filtered, log_mass)
+
+    def backward(self, ahead: Array, step: tuple[Any, Array, Array]) -> tuple[Array, Smoothed]:
+        """`ahead` is the log probability of all later outcomes, given the next states."""
+        inputs, filtered, log_mass = step
+        moment, possible = self.read(inputs), log_mass > RULED_OUT
+        later = self._pull_back(self._swap(ahead), moment)
+        joint = self._normalised(filtered + later)
+        smoothed = Smoothed(
+            [self._of(joint, [factor]) for factor in range(self.count)],
+            [self._pair(f, filtered, self._swap(ahead), moment) for f in range(self.count)],
+            ~merge_leading(possible, 2 * self.count)[0],
+            -merge_leading(jnp.where(possible, log_mass, 0.0), 2 * self.count)[0],
+        )
+        earlier = later + jnp.where(possible, self._evidence(moment) - log_mass, 0.0)
+        return jnp.broadcast_to(jnp.maximum(earlier, LOG_ZERO), ahead.shape), smoothed
+
+    def _evidence(self, moment: Moment) -> Array | float:
+        return sum(map(self.now, moment.terms, self.graph.terms), 0.0)
+
+    def _move(self, moment: Moment, factor: int) -> Array:
+        return self.now(moment.moves[factor], [self.count + factor, *self.graph.moves[factor]])
+
     def _swap(self, array: Array) -> Array:
         """Exchange the states now with the next."""
         return jnp.moveaxis(array, range(self.count), range(self.count, 2 * self.count))
 
-    def _unpack(self, inputs: Any) -> tuple[Array | float, list[Array]]:
-        terms, moves, _ = self.read(inputs)
-        placed = [
-            self.now(move, [self.count + factor, *parents])
-            for factor, (move, parents) in enumerate(zip(moves, self.graph.moves, strict=True))
-        ]
-        return sum(map(self.now, terms, self.graph.terms), 0.0), placed
-
-    def forward(self, prior: Array, inputs: Any) -> tuple[Array, tuple[Array, Array, Array]]:
-        evidence, moves = self._unpack(inputs)
-        logits = stored(prior + evidence)
-        log_mass = _log_sum(logits, range(self.count))
-        possible = log_mass > RULED_OUT
-        joint = filtered = stored(jnp.where(possible, logits - log_mass, prior))
-        for factor, move in enumerate(moves):
-            needed = set().union(*self.graph.moves[factor + 1 :])
-            joint = _log_sum(joint + move, set(range(self.count)) - needed)
-        return jnp.maximum(self._swap(joint), LOG_ZERO), (filtered, log_mass, possible)
-
-    def backward(
-        self, ahead: Array, step: tuple[Any, Array, Array, Array]
-    ) -> tuple[Array, Smoothed]:
-        """`ahead` is the log probability of all later outcomes, given the next states."""
-        inputs, filtered, log_mass, possible = step
-        evidence, moves = self._unpack(inputs)
-        later = self._pull_back(self._swap(ahead), moves)
-        joint = self._normalised(filtered + later)
-        smoothed = Smoothed(
-            [self._of(joint, [factor]) for factor in range(self.count)],
-            [self._pair(f, filtered, self._swap(ahead), moves) for f in range(self.count)],
-            ~merge_leading(possible, 2 * self.count)[0],
-            -merge_leading(jnp.where(possible, log_mass, 0.0), 2 * self.count)[0],
-        )
-        earlier = later + jnp.where(possible, evidence - log_mass, 0.0)
-        return jnp.broadcast_to(jnp.maximum(earlier, LOG_ZERO), ahead.shape), smoothed
-
-    def _pull_back(self, ahead: Array, moves: Sequence[Array], keep: int | None = None) -> Array:
+    def _pull_back(self, ahead: Array, moment: Moment, keep: int | None = None) -> Array:
         """Sum out the next state of every factor but `keep`."""
-        for factor, move in enumerate(moves):
-            ahead = ahead if factor == keep else _log_sum(ahead + move, [self.count + factor])
+        for factor in (f for f in range(self.count) if f != keep):
+            if fixed := moment.fixed.get(factor):
+                reverse = Fixed(fixed.tables.swapaxes(1, 2), fixed.choice)
+                ahead = _carry(ahead, reverse, self.count + factor, factor)
+            else:
+                ahead = log_sum(ahead + self._move(moment, factor), [self.count + factor])
         return ahead
 
-    def _pair(self, factor: int, filtered: Array, ahead: Array, moves: Sequence[Array]) -> Array:
+    def _pair(self, factor: int, filtered: Array, ahead: Array, moment: Moment) -> Array:
         parents = self.graph.moves[factor]
         others = set(range(self.count)) - set(parents)
-        around = _log_sum(filtered + self._pull_back(ahead, moves, keep=factor), others)
-        return self._of(self._normalised(around + moves[factor]), [self.count + factor, *parents])
+        around = log_sum(filtered + self._pull_back(ahead, moment, keep=factor), others)
+        joint = self._normalised(around + self._move(moment, factor))
+        return self._of(joint, [self.count + factor, *parents])
 
     def _normalised(self, logits: Array) -> Array:
         return softmax(merge_leading(stored(logits), 2 * self.count))[0].reshape(logits.shape)
@@ -160,12 +164,7 @@ class _Chain:
         return marginal(joint, 2 * self.count, axes)
 
 
-def _log_sum(logs: Array, axes: Sequence[int] | set[int]) -> Array:
-    """Return ln Σ exp over these axes, which stay with size 1."""
-    summed = [axis for axis in sorted(axes) if logs.shape[axis] > 1]
-    if not summed:
-        return logs
-    terms = merge_leading(jnp.moveaxis(logs, summed, range(len(summed))), len(summed))
-    peak = stored(jax.lax.stop_gradient(largest(terms)))
-    mass = stored(total(exp_of_negative(terms - peak[None])))
-    return jnp.expand_dims(stored(peak + log_of_positive(mass)), summed)
+def _carry(logs: Array, fixed: Fixed, source: int, target: int) -> Array:
+    """Sum out one axis against a table, whose rows take another axis that had size 1."""
+    product = log_product(fixed.tables, fixed.choice, jnp.moveaxis(logs, source, 0))
+    return jnp.moveaxis(product, 0, source).swapaxes(source, target)

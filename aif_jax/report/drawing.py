@@ -94,6 +94,7 @@ def _shape(axes: Axes, shape: Shape) -> None:
     (width, height), colour = _size(shape), _colour(shape.level)
     is_solid = shape.role == "precision" and shape.marked
     fill = {"outcome": "#DDDDDD", "precision": _colour(shape.level, 0.3)}.get(shape.role, "white")
+    edge = {"state": colour, "precision": colour, "action": _ACTING}.get(shape.role, style.INK)
     rounding = {"table": 0.001, "action": 0.04}.get(shape.role, height / 2)
     box = FancyBboxPatch(
         (shape.x - width / 2, shape.y - height / 2),
@@ -101,9 +102,7 @@ def _shape(axes: Axes, shape: Shape) -> None:
         height,
         f"round,pad=0,rounding_size={rounding}",
         facecolor=colour if is_solid else fill,
-        edgecolor={"state": colour, "precision": colour, "action": _ACTING}.get(
-            shape.role, style.INK
-        ),
+        edgecolor=edge,
         linewidth=2 if shape.role == "table" and shape.marked else 0.8,
         linestyle="--" if shape.role == "state" and shape.marked else "-",
         zorder=3,

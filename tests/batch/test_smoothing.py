@@ -164,3 +164,20 @@ def test_a_record_too_long_to_hold_is_refused_with_its_size():
     model = aif.from_arrays([np.full((2, 100, 100), 0.5)] * 2, stay, A_dependencies=pairs)
     with pytest.raises(aif.InputError, match=r"needs about [\d.]+ GiB"):
         aif.smooth(model, np.zeros((1000, 2), int), method="exact")
+
+
+@pytest.mark.parametrize("zeros", [False, True])
+def test_independent_moves_with_and_without_zeros(zeros):
+    rng = np.random.default_rng(3)
+    moves = [columns(rng, 2, 2, 3), columns(rng, 3, 3, 2)]
+    if zeros:
+        moves[1] = np.stack([np.eye(3)[[1, 2, 0]], np.triu(np.ones((3, 3))) / [1, 2, 3]], -1)
+    model = aif.from_arrays(A, moves, None, D, A_PARENTS)
+    found = aif.smooth(model, SEEN.clip(0), DONE, variables=["belief_1", "transition_0"])
+    evidence = [(A[0][o].T * A[1][p]).ravel() for o, p in SEEN.clip(0)]
+    steps = [np.kron(moves[0][..., u], moves[1][..., v]) for u, v in DONE]
+    joint = paths(np.outer(*D).ravel(), evidence, steps)
+    expected = [marginal(joint, t).reshape(2, 3).sum(0) for t in range(4)]
+    np.testing.assert_allclose(found.belief_1, expected, atol=1e-5)
+    pair = marginal(joint, 0, 1).reshape(2, 3, 2, 3).sum((1, 3))
+    np.testing.assert_allclose(found.transition_0[0], pair.T, atol=1e-5)

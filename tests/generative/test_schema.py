@@ -21,9 +21,12 @@ def test_the_published_schema_is_current():
     VALIDATOR.check_schema(published)
 
 
-@pytest.mark.parametrize("name", aif.models.names())
-def test_every_shipped_model_file_meets_it(name):
-    VALIDATOR.validate(json.loads(json.dumps(read_yaml(ROOT / "aif_jax/models" / f"{name}.yaml"))))
+def test_every_shipped_model_of_levels_meets_it():
+    names = [name for name in aif.models.names() if isinstance(aif.models.builtin(name), aif.Model)]
+    assert {"mpe", "mpe_inferred", "t_maze"} <= set(names)
+    for name in names:
+        written = read_yaml(ROOT / "aif_jax" / "models" / f"{name}.yaml")
+        VALIDATOR.validate(json.loads(json.dumps(written)))
 
 
 @pytest.mark.parametrize(
