@@ -22,7 +22,8 @@ levels:
         persistent: true
       attention:
         parents: [attention, self]
-        learn_B: {counts: [1, 1], novelty: false}
+        # Counts about a hidden parent reinforce their own noise if each step feeds the next.
+        learn_B: {counts: [1, 1], novelty: false, when: trial}
     modalities:
       felt_lapse:
         outcomes: [focused, distracted]

@@ -6,9 +6,15 @@ design: >-
   sittings, Bayesian model reduction compares attention's dynamics with and without the self; 3 nats
   decide. The built case makes the unseen cause strong and persistent: contact changes rarely, the
   agent reacts for as long as it is unpleasant, and reacting takes most of its focus. The plain case
-  is the MPE model with γA(2) = 4, where reactions are rare and brief.
+  is the MPE model with the same clear γA(2) of 16, where reactions are rare and brief.
+amendments:
+  - >-
+    The first design had γA(2) = 4 and learned at every step. Its null control showed a fault: most
+    agents kept the self with no unseen cause at all. The self's signal gave a second look at
+    attention, and counts imputed with the table being learned reinforced themselves. Now γA(2) is 16
+    and the table is updated after each sitting. Both were chosen on the null control alone.
 model: mpe_self
-params: {gamma_A2: 4}
+params: {gamma_A2: 16}
 agents: 128
 steps: 4000
 burn_in: 0
