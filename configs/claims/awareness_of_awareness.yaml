@@ -36,4 +36,4 @@ figure:
   - show: [hit, false_alarm]
     of: from_below
     across: {gamma_A2: {from: 0.125, to: 8, points: 7, scale: log}}
-    title: The same, from messages alone
+    title: Belief in being aware, from messages alone

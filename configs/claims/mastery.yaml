@@ -4,6 +4,10 @@ design: >-
   Novices do not know what any mental action does, and rarely take one. They are given the tonic
   precisions of MPE, and 40 sittings of 200 steps. Learners update level 2's likelihoods, dynamics
   and habits; the others do not. The last four sittings are compared.
+amendments:
+  - >-
+    The aside on most learners was added. A few agents meet the rules for MPE by chance over four
+    sittings, so the central statement can hold while the maps show no MPE. It has no say in the verdict.
 model: mpe_practice
 params: {gamma_A2: 4, gamma_B: 0.125, gamma_C: 0.125}
 agents: 128
@@ -28,6 +32,11 @@ tests:
     unit: of the agents
     at_least: 0.05
     role: central
+  - says: Most learners end in MPE
+    effect: learner.last.mpe_mode
+    unit: of the agents
+    at_least: 0.5
+    role: aside
   - says: Learners end more focused
     effect: learner.last.focus - no_learning.last.focus
     unit: of the time

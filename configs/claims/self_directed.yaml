@@ -31,6 +31,7 @@ tests:
     effect: learner.last.stay / no_learning.last.stay - 1
     unit: of a stay
     at_least: 0.1
+    by_construction: It can hardly hold. In our tables mental action mends a slip, and never prevents one.
   - says: Their last four sittings as a whole meet the rules for MPE
     effect: learner.last.mpe_mode + learner.last.mpe_absorption
     unit: of the agents
