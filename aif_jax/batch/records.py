@@ -73,9 +73,10 @@ def _read_blocks(wiring: Wiring, given: list[Any]) -> Recording:
         _FILLERS.items(), parts.items(), given, strict=True
     ):
         for name, values in () if block is None else zip(axes, np.asarray(block).T, strict=False):
-            columns[f"{kind}_{name}"] = column = np.full((steps, agents), filler, np.int32)
             lowest = MISSING if kind == "observation" else 0
-            column[: len(values)] = _in_range(values, axes[name], part, lowest, (f"{kind}s",))
+            column = _in_range(values, axes[name], part, lowest, (f"{kind}s",))
+            last = np.full((steps - len(column), agents), filler, np.int32)
+            columns[f"{kind}_{name}"] = np.concatenate([column, last]) if len(last) else column
     return Recording(columns, np.full(agents, steps, np.int32), True)
 
 
@@ -171,7 +172,10 @@ def _in_range(
     """Check numbers by time, or by time and agent. NaN stands for missing."""
     if array.dtype.kind == "f":
         array = np.where(np.isnan(array), MISSING, array)
-    is_bad = (array < lowest) | (array >= len(axis)) | (array != np.round(array))
+    array = array.copy("K")  # a column of a table is strided, and slow to read more than once
+    is_bad = (array < lowest) | (array >= len(axis))
+    if array.dtype.kind == "f":
+        is_bad |= array != np.round(array)
     if is_bad.any():
         step, *agent = np.argwhere(is_bad)[0].tolist()
         raise InputError(
@@ -179,4 +183,4 @@ def _in_range(
             f"number from 0 to {len(axis) - 1}{', or -1 if missing' if lowest < 0 else ''}.",
             (*path, *agent),
         )
-    return array.astype(np.int32)
+    return array.astype(np.int32, copy=False)

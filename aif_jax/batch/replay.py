@@ -67,9 +67,8 @@ def replay(
     is_ragged = bool((recording.lengths < steps).any())
 
     def run_tile(batch: loops.Agents) -> dict[str, Any]:
-        members = np.asarray(batch.index) if recording.is_batch else [0]
-        columns = {name: column[:, members] for name, column in recording.columns.items()}
-        return run(batch, columns, recording.lengths[members] if is_ragged else None)
+        columns = {name: tiles.own_part(c, batch) for name, c in recording.columns.items()}
+        return run(batch, columns, tiles.own_part(recording.lengths, batch) if is_ragged else None)
 
     traced = runner.traced_params(model, values, np.arange(agents))
     arrays = tiles.collect(run_tile, traced, agents, 0, width=width, devices=found)

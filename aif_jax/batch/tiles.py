@@ -121,6 +121,15 @@ def collect(
     return arrays
 
 
+def own_part(array: NDArray[Any], tile: Agents) -> NDArray[Any]:
+    """Return what belongs to a tile of `collect`, from an array whose last axis is the agent."""
+    if array.shape[-1] == 1:
+        return array
+    members = np.asarray(tile.index)
+    part = array[..., members[0] : members[-1] + 1]
+    return np.ascontiguousarray(part if part.shape[-1] == len(members) else array[..., members])
+
+
 def _placement(devices: Sequence[Device]) -> Callable[[Agents, int], Agents]:
     """Return a function that spreads a tile's agents over the devices."""
     if list(devices) == jax.local_devices()[:1]:

@@ -25,7 +25,7 @@ from aif_jax.engine.step import Engine
 from aif_jax.engine.tables import Tables
 
 _UPDATES = 100
-_PLANS = 16
+_PLANS = 32
 _SIZES = (256, 4096, 32768)
 
 
@@ -78,7 +78,7 @@ def planning(workload: Workload) -> Case:
         found, held = devices.select(), [q.transpose(0, 2, 1).copy() for q in beliefs(agents)]
         collect = functools.partial(
             tiles.collect,
-            lambda batch: run(batch, [q.take(np.asarray(batch.index), -1) for q in held]),
+            lambda batch: run(batch, [tiles.own_part(q, batch) for q in held]),
             runner.traced_params(engine.model, spread_precisions(agents), np.arange(agents)),
             agents,
             0,
