@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from aif_jax.batch.devices import Device, usable_cores
 from aif_jax.batch.loops import Agents
 
-_CACHE_FLOATS = 2**18
-_NARROWEST_CPU_TILE = 64
-_WIDEST_CPU_TILE = 1024
-_LARGEST_CPU_TILE_FLOATS = 2**25
+_CPU_TILES = ((1024, 2**18), (64, 2**20), (16, 2**25))
+"""The most agents and floats in a tile that fits a core's own cache, the shared cache, or memory.
+
+A narrow tile pays more for each operation's start, so it is worth outgrowing a cache to avoid one.
+"""
 _WIDEST_GPU_TILE = 2**20
 _GPU_MEMORY_SHARE = 1 / 8
 
@@ -25,11 +26,7 @@ def width_for(floats_per_agent: int, agents: int, devices: Sequence[Device]) -> 
     """Return the agents in a tile: what fits a core's cache, or a share of the GPUs' memory."""
     if devices[0].platform == "cpu":
         lanes = max(len(devices), usable_cores())
-        fits = max(
-            _CACHE_FLOATS // floats_per_agent,
-            min(_NARROWEST_CPU_TILE, _LARGEST_CPU_TILE_FLOATS // floats_per_agent),
-        )
-        fits = min(fits, _WIDEST_CPU_TILE)
+        fits = max(min(widest, floats // floats_per_agent) for widest, floats in _CPU_TILES)
     else:
         lanes = len(devices)
         memory = min((device.memory_stats() or {}).get("bytes_limit", 2**32) for device in devices)
