@@ -50,6 +50,7 @@ Entry = Annotated[float | str, pydantic.BeforeValidator(checked_entry)]
 """A number, a parameter's name, or arithmetic on them."""
 
 Number = Annotated[float, pydantic.Strict()]
+_Canonical = Annotated[str, pydantic.BeforeValidator(expressions.canonical)]
 
 
 CLOCK = ("step", "trial", "trial_step")
@@ -143,7 +144,7 @@ class Description(Record):
 
     name: str = "model"
     about: str = ""
-    parameters: dict[str, Annotated[Parameter, shorthand("default", Parameter)]] = {}
+    parameters: dict[_Canonical, Annotated[Parameter, shorthand("default", Parameter)]] = {}
     measures: dict[str, Annotated[Measure, shorthand("value", Measure)]] = {}
     regimes: tuple[Regime, ...] = ()
     """Rules on a cell's means. The first that is met names the cell."""

@@ -6,6 +6,7 @@ Text is parsed with `ast` and walked here. It never reaches `eval`.
 import ast
 import functools
 import itertools
+import unicodedata
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -14,6 +15,7 @@ import numpy as np
 from aif_jax.errors import InputError, unknown
 
 MAX_LENGTH = 1000
+MAX_DEPTH = 100
 
 # The array function behind each operator, by its name in both numpy and jax.numpy.
 _ARITHMETIC = {
@@ -51,9 +53,19 @@ def parse(text: str) -> ast.expr:
     if len(text) > MAX_LENGTH:
         raise InputError(f"an expression has {len(text)} characters; the limit is {MAX_LENGTH}.")
     try:
-        return ast.parse(" ".join(text.split()), mode="eval").body
+        tree = ast.parse(" ".join(text.split()), mode="eval").body
     except (SyntaxError, ValueError) as error:
         raise InputError(f"cannot read the expression '{text}': {error.args[0]}.") from None
+    nodes: list[ast.AST] = [tree]
+    for _ in range(MAX_DEPTH):
+        if not (nodes := [child for node in nodes for child in ast.iter_child_nodes(node)]):
+            return tree
+    raise InputError(f"an expression is nested too deeply; the limit is {MAX_DEPTH} operations.")
+
+
+def canonical(name: Any) -> Any:
+    """Spell a name as the parser does, so that an accent typed in either way is the same."""
+    return unicodedata.normalize("NFKC", name) if isinstance(name, str) else name
 
 
 def dotted_name(node: ast.expr) -> str | None:
@@ -135,6 +147,10 @@ def _walk(node: ast.expr, look_up: Callable[[str], Any], xp: Any) -> Any:
             if len(arguments) != arity:
                 raise InputError(f"{function}() takes {arity} argument(s), not {len(arguments)}.")
             return getattr(xp, implementation)(*map(number, arguments))
+        case ast.BinOp(op=ast.BitXor()):
+            raise InputError(f"'{ast.unparse(node)}' is not allowed. For a power, write **.")
+        case ast.Tuple():
+            raise InputError("found a comma. Use a decimal point, and [ ] around a list.")
     raise InputError(
         f"'{ast.unparse(node)}' is not allowed in an expression. Use numbers, names, "
         f"+ - * / ** % //, comparisons, and, or, not, 'a if test else b' and "

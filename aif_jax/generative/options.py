@@ -31,6 +31,9 @@ def _check_level(wiring: Wiring, name: str, level: Level) -> None:
         control.habit is not None for control in level.controls.values()
     ):
         raise refuse("E", "give either E or the controls' habits, not both.")
+    habits = [level.E, level.learn_E, *(control.habit for control in level.controls.values())]
+    if level.gamma_E != 1 and all(habit is None for habit in habits):
+        raise refuse("gamma_E", "does nothing without a habit. Give a control its `habit`.")
     if level.sophisticated and level.policies is not None:
         raise refuse("policies", "does nothing with sophisticated inference, which builds its own.")
     if not wiring.policies[name].controls:

@@ -8,10 +8,12 @@ import pydantic
 
 from aif_jax.errors import InputError
 from aif_jax.generative.description import Entry, Record, shorthand
+from aif_jax.generative.expressions import canonical
 from aif_jax.generative.tables import MAX_ENTRIES, Written
 
 
 def _name(value: Any) -> str:
+    value = canonical(value)
     if (
         isinstance(value, bool)
         or not isinstance(value, str | int)

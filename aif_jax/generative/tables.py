@@ -35,10 +35,10 @@ def _as_data(table: Any) -> Any:
     if hasattr(table, "tolist"):
         return table.tolist()
     if isinstance(table, Mapping):
-        return {str(key): _as_data(value) for key, value in table.items()}
+        return {expressions.canonical(str(key)): _as_data(value) for key, value in table.items()}
     if isinstance(table, list | tuple):
         return [item if type(item) is float else _as_data(item) for item in table]
-    return table
+    return expressions.canonical(table)
 
 
 Written = Annotated[
@@ -70,6 +70,7 @@ class Table:
         check_size(self.shape, path)
         self.numbers = np.zeros(self.shape)
         self.cells: dict[str, NDArray[np.bool_]] = {}
+        self._parts: list[tuple[list[int | slice], Location]] = []
         self._fill(written, [slice(None)] * len(axes), path)
 
     @functools.cached_property
@@ -91,17 +92,19 @@ class Table:
             cell = tuple(bad[0])
             need = "finite" if self.kind == "log" else "finite and 0 or more"
             problem = f"entry {self._where(cell[:-1], 0)} is {array[cell]:g}; it must be {need}."
-            raise InputError(problem + self._blame(values, cell[-1]), self.path)
+            raise InputError(problem + self._blame(values, cell[-1]), self._source(cell[1:-1]))
         sums = array.sum(0)
         if self.kind == "counts" and len(bad := np.argwhere(sums <= 0)):
-            raise InputError(f"column {self._where(bad[0][:-1], 1)} has no counts.", self.path)
+            raise InputError(
+                f"column {self._where(bad[0][:-1], 1)} has no counts.", self._source(bad[0][:-1])
+            )
         if self.kind == "probabilities" and len(bad := np.argwhere(~_is_one(sums))):
             *column, agent = bad[0]
             subject = f"column {self._where(column, 1)} sums" if column else "the entries sum"
             problem = f"{subject} to {sums[*column, agent]:.4g}, not 1."
             if column and _is_one(array.sum(1)).all():
                 problem += f" The rows do sum to 1: transpose it, so {self.axes[0].name} is first."
-            raise InputError(problem + self._blame(values, agent), self.path)
+            raise InputError(problem + self._blame(values, agent), self._source(column))
 
     def _evaluate(self, values: Mapping[str, Any], xp: Any) -> Any:
         array = self.numbers[..., None]
@@ -110,10 +113,20 @@ class Table:
             array = xp.where(cells[..., None], xp.reshape(value, (1,) * cells.ndim + (-1,)), array)
         return array
 
+    def _source(self, column: Sequence[int]) -> Location:
+        """Return the key under which a column was written."""
+        return next(
+            path
+            for region, path in self._parts
+            if all(part in (slice(None), i) for part, i in zip(region[1:], column, strict=True))
+        )
+
     def _where(self, index: Sequence[int], first_axis: int) -> str:
         shown = ", ".join([":"] * first_axis + [str(i) for i in index])
         pairs = zip(self.axes[first_axis:], index, strict=True)
         named = [f"{axis.name}={axis.labels[i]}" for axis, i in pairs if axis.labels[i] != str(i)]
+        if named and not first_axis and self.axes[0] in self.axes[1:]:
+            named[0] = f"next {named[0]}"
         return f"[{shown}]" + (f" ({', '.join(named)})" if named else "")
 
     def _blame(self, values: Mapping[str, Any], agent: int) -> str:
@@ -128,6 +141,7 @@ class Table:
             for index, (key, part) in enumerate(by_label):
                 self._fill(part, [*region[:axis], index, *region[axis + 1 :]], (*path, key))
             return
+        self._parts.append((region, path))
         try:
             block = _block(written, [self.axes[axis] for axis in free])
             self._write(block, tuple(region))
@@ -191,6 +205,8 @@ def _is_one(sums: NDArray[np.float64]) -> NDArray[np.bool_]:
 def _block(written: Any, axes: Sequence[Axis]) -> NDArray[Any]:
     """Return entries over the child and a prefix of the conditions."""
     child = axes[0]
+    if written is None:
+        raise InputError("is empty. Give a table.")
     if isinstance(written, str):
         return _named_form(written, axes)
     if isinstance(written, Mapping):

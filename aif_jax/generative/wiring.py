@@ -310,7 +310,8 @@ def _true_table(
 
 def _horizon(entry: Entry, values: Mapping[str, Any], path: Location) -> int:
     for name in sorted(expressions.names(entry) - set(values)):
-        raise unknown("structural parameter", name, values, path)
+        problem = f"'{name}' must be a parameter with `structural: true`: it shapes the program."
+        raise InputError(problem, path)
     horizon = float(expressions.evaluate(entry, values))
     if not (0 <= horizon <= MAX_HORIZON and horizon.is_integer()):
         raise InputError(f"{horizon:g} is not a whole number from 0 to {MAX_HORIZON}.", path)
