@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from aif_jax.analysis.claims.design import Experiment, Pruning
-from aif_jax.analysis.claims.loading import PRUNING_MEASURES, Study
 from aif_jax.analysis.claims.samples import Sample
 from aif_jax.analysis.claims.settings import Cell
+from aif_jax.analysis.claims.study import PRUNING_MEASURES, Study
 from aif_jax.analysis.reduction import reduce_parent
 from aif_jax.analysis.regimes import Rules
 from aif_jax.batch import devices, runner
@@ -23,7 +23,6 @@ from aif_jax.batch.arguments import check_memory
 from aif_jax.batch.datasets import as_dataset, floats_in
 from aif_jax.batch.priors import prior_counts
 from aif_jax.batch.programs import program_for
-from aif_jax.errors import unknown
 from aif_jax.generative.description import CLOCK, Description, Entry, Measure
 
 _CPU_TILE = 128
@@ -128,8 +127,6 @@ def _reduced(
     pruning: Pruning, model: Any, params: dict[str, np.ndarray], results: dict[str, np.ndarray]
 ) -> dict[Entry, np.ndarray]:
     """Return the log evidence for dropping a parent, and where it is decisive: (window, agent)."""
-    if pruning.counts not in results:
-        raise unknown("learned table", pruning.counts, results, ("pruning", "counts"))
     variables = program_for(model, {}).variables
     windows = {"window": np.arange(len(results[pruning.counts]))}
     learned = as_dataset(results, variables, windows)[pruning.counts]

@@ -9,9 +9,9 @@ from jaxtyping import Float
 from aif_jax.analysis.claims import settings
 from aif_jax.analysis.claims.design import Panel
 from aif_jax.analysis.claims.lab import Lab
-from aif_jax.analysis.claims.loading import REGIME, Study, values_along
 from aif_jax.analysis.claims.samples import RESAMPLES, Sample, with_interval
 from aif_jax.analysis.claims.search import measured
+from aif_jax.analysis.claims.study import REGIME, Study, values_along
 
 _SHARE_FOR_A_POINT = {1: 4, 2: 8}
 """Of the experiment's agents, along a curve and on a map."""
@@ -29,7 +29,9 @@ class Plot:
 
 def plots_for(lab: Lab, study: Study, reference: Mapping[str, Sample]) -> list[Plot]:
     """Simulate what the figure needs beyond the conditions that were tested."""
-    known = {(name, ()): sample for name, sample in reference.items()}
+    known: dict[tuple[str, tuple], Sample] = {
+        (name, ()): sample for name, sample in reference.items()
+    }
     plots = []
     for panel in study.experiment.figure:
         across, conditions = tuple(panel.across.items()), panel.of or study.tested

@@ -10,7 +10,9 @@ from aif_jax.analysis.claims import verdicts
 from aif_jax.analysis.claims.design import Contrast
 from aif_jax.analysis.claims.plots import Plot
 from aif_jax.analysis.claims.running import Finding
+from aif_jax.analysis.claims.study import REGIME
 from aif_jax.analysis.claims.verdicts import Estimate, Tested
+from aif_jax.analysis.regimes import Rules
 
 Record = dict[str, Any]
 
@@ -34,7 +36,7 @@ def record_of(finding: Finding) -> Record:
         "control": {"cut": experiment.control.cut, "verdict": finding.control_verdict},
         "tests": [_test(each) for each in finding.tested],
         "search": finding.found,
-        "panels": [_panel(plot) for plot in finding.plots],
+        "panels": [_panel(finding, plot) for plot in finding.plots],
         "config": experiment.model_dump(mode="json", by_alias=True),
     }
     return json.loads(pydantic_core.to_json(record, inf_nan_mode="null"))
@@ -62,10 +64,12 @@ def _estimate(test: Contrast, estimate: Estimate) -> Record:
     }
 
 
-def _panel(plot: Plot) -> list[Record]:
-    keys = ("mean", "low", "high")
-    return [
-        {"condition": condition, "measure": measure}
-        | dict(zip(keys, values.round(6).tolist(), strict=True))
-        for (condition, measure), values in plot.series.items()
-    ]
+def _panel(finding: Finding, plot: Plot) -> list[Record]:
+    series = []
+    for (condition, measure), values in plot.series.items():
+        data: Record = dict(zip(("mean", "low", "high"), values.round(6).tolist(), strict=True))
+        if measure == REGIME:
+            names = np.array(Rules(finding.study.models[condition].regimes).names)
+            data = {"mean": names[values[0]].tolist()}
+        series.append({"condition": condition, "measure": measure, **data})
+    return series

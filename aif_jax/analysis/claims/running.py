@@ -10,10 +10,10 @@ import numpy as np
 from aif_jax.analysis.claims import settings, verdicts
 from aif_jax.analysis.claims.design import Contrast, Experiment
 from aif_jax.analysis.claims.lab import Lab
-from aif_jax.analysis.claims.loading import Study, terms
 from aif_jax.analysis.claims.plots import Plot, plots_for
 from aif_jax.analysis.claims.samples import RESAMPLES, Sample, with_interval
 from aif_jax.analysis.claims.search import measured
+from aif_jax.analysis.claims.study import Study, terms
 from aif_jax.analysis.claims.verdicts import Estimate, Tested, Verdict
 from aif_jax.batch.devices import usable_cores
 from aif_jax.generative import expressions
@@ -27,8 +27,8 @@ class Finding:
 
     study: Study
     tested: list[Tested]
-    found: dict[str, dict[str, float]]
-    """Where each condition's search ended."""
+    found: dict[str, dict[str, dict[str, float]]]
+    """Where each search ended, by condition and setting."""
     plots: list[Plot]
 
     @property
@@ -87,8 +87,9 @@ def examine(lab: Lab, study: Study) -> Finding:
         pairs, measured(lab, experiment, cells), strict=True
     ):
         samples.setdefault(setting.label, {})[name] = sample
-        if setting is settings.REFERENCE and (search := experiment.conditions[name].search):
-            found[name] = {parameter: cell.params[parameter].item() for parameter in search.over}
+        if (search := experiment.conditions[name].search) and not setting.is_perturbed:
+            ended = {parameter: cell.params[parameter].item() for parameter in search.over}
+            found.setdefault(name, {})[setting.label] = ended
     tested = [_tested(experiment, index, samples) for index in range(len(experiment.tests))]
     return Finding(study, tested, found, plots_for(lab, study, samples[settings.REFERENCE.label]))
 

@@ -10,9 +10,9 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from aif_jax.analysis.claims.design import Experiment
-from aif_jax.analysis.claims.loading import Study
 from aif_jax.analysis.claims.samples import named_thresholds
-from aif_jax.generative.description import Description
+from aif_jax.analysis.claims.study import Study
+from aif_jax.generative.description import CLOCK, Description
 
 _SHARE_FOR_A_PERTURBATION = 8
 
@@ -40,7 +40,7 @@ class Setting:
     is_perturbed: bool = False
 
 
-REFERENCE = Setting("as designed")
+REFERENCE = Setting("reference")
 PERTURBED = Setting("perturbed", is_perturbed=True)
 
 
@@ -49,14 +49,22 @@ def control(experiment: Experiment) -> Setting:
 
 
 def contexts(study: Study) -> list[Setting]:
-    """Return the contexts, but for a parameter that every tested condition sets for itself."""
-    conditions = [study.experiment.conditions[name] for name in study.tested]
+    """Return the contexts, but for those that would only repeat the reference."""
     return [
         Setting(f"{name} = {value:g}", {name: value})
         for name, values in study.experiment.robustness.contexts.items()
-        if not all(name in condition.params for condition in conditions)
         for value in values
+        if any(_would_change(study, condition, name, value) for condition in study.tested)
     ]
+
+
+def _would_change(study: Study, condition: str, name: str, value: float) -> bool:
+    own, cell = study.experiment.conditions[condition], cell_for(study, condition, REFERENCE)
+    if name in own.params:
+        return False
+    moving = [*CLOCK, *(own.search.over if own.search else ())]
+    is_steady = cell.model.sources([name], cell.params).isdisjoint(moving)
+    return not is_steady or cell.model.resolve(cell.params)[name] != value
 
 
 def variants(experiment: Experiment) -> list[Setting]:

@@ -1,18 +1,22 @@
 """One figure for each experiment. Bands and bars are 95% intervals over agents."""
 
+import itertools
+import re
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from matplotlib import ticker
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
+from matplotlib.transforms import ScaledTranslation
 
-from aif_jax.analysis.claims.loading import REGIME, Study, values_along
 from aif_jax.analysis.claims.plots import Plot, is_over_time
 from aif_jax.analysis.claims.running import Finding
+from aif_jax.analysis.claims.study import REGIME, Study, values_along
 from aif_jax.analysis.regimes import Rules
 from aif_jax.generative.description import Description, Measure
 from aif_jax.report import style
@@ -20,7 +24,7 @@ from aif_jax.report.panels import round_values
 from aif_jax.sweeps.config import Range
 
 _COLUMNS = 3
-_PANEL_INCHES = (2.75, 2.35)
+_PANEL_INCHES = (2.75, 2.6)
 _LEAST_SPAN = 0.2
 """Of the largest value. A tighter axis would make a negligible change look large."""
 _UNLISTED = {"pruning_evidence": Measure(value=0, unit="nats")}
@@ -45,19 +49,30 @@ def _draw_panel(axes: Axes, study: Study, plot: Plot) -> None:
     measure = (_UNLISTED | model.measures | study.experiment.measures).get(name, Measure(value=0))
     is_regime = name not in model.measures and name in Rules(model.regimes).names
     title = plot.panel.title or measure.about or f"{'Share in ' * is_regime}{_words(name)}"
-    axes.set_title(textwrap.fill(style.shortened(title, 76), 40), loc="left")
+    axes.set_title(textwrap.fill(style.shortened(title, 90), 32), loc="left")
+    label = measure.unit
+    if len(plot.panel.show) == 1:
+        label = _words(name) + f" ({label})" * bool(label)
     if len(plot.panel.across) == 2:
         _map(axes, model, plot, measure.unit)
     elif plot.panel.across or is_over_time(study, plot.panel):
         _curves(axes, study, model, plot)
-        axes.set_ylabel(measure.unit)
+        axes.set_ylabel(label)
     else:
         _bars(axes, plot)
-        axes.set_xlabel(measure.unit)
+        axes.set_xlabel(label)
 
 
 def _words(name: str) -> str:
-    return style.shortened(name.replace("_", " "), 28)
+    return style.shortened(re.sub(r"\bmpe\b", "MPE", name.replace("_", " ")), 28)
+
+
+def _key(axes: Axes, handles: Sequence[Artist]) -> None:
+    """Put a legend under a panel, where it hides nothing."""
+    beneath = axes.transAxes + ScaledTranslation(0, -0.36, axes.figure.dpi_scale_trans)
+    place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": beneath}
+    columns = 3 if sum(len(str(handle.get_label())) for handle in handles) < 26 else 2
+    axes.legend(handles=handles, ncols=columns, fontsize=6.5, columnspacing=0.8, **place)
 
 
 def _bars(axes: Axes, plot: Plot) -> None:
@@ -66,30 +81,34 @@ def _bars(axes: Axes, plot: Plot) -> None:
     for index, measure in enumerate(measures):
         mean, low, high = np.array([plot.series[c, measure] for c in conditions]).T
         places = np.arange(len(conditions)) + (index - (len(measures) - 1) / 2) * height
-        bars = axes.barh(places, mean, height, label=_words(measure))
+        axes.barh(places, mean, height, label=_words(measure))
         axes.hlines(places, low, high, color=style.INK, linewidth=1)
-        axes.bar_label(bars, [f"{round(value, 3) + 0:g}" for value in mean], padding=4, size=6.5)
+        for value, end, place in zip(mean, high, places, strict=True):
+            at = (np.fmax(end, 0), place)
+            axes.annotate(
+                f"{round(value, 3) + 0:g}", at, (3, -2), textcoords="offset points", size=6.5
+            )
     axes.set_yticks(range(len(conditions)), map(_words, conditions))
     axes.invert_yaxis()
     axes.margins(x=0.2)
     if len(measures) > 1:
-        axes.set_ylim(bottom=len(conditions) * (1 + 0.09 * len(measures)) - 0.4)
-        axes.legend(loc="lower right", fontsize=6.5, labelspacing=0.2, borderaxespad=0.1)
+        _key(axes, axes.get_legend_handles_labels()[0])
 
 
 def _curves(axes: Axes, study: Study, model: Description, plot: Plot) -> None:
     across = plot.panel.across
     x = _along(axes, "x", model, plot, 0) if across else _times(axes, study, model)
     has_conditions = len({condition for condition, _ in plot.series}) > 1
+    dashes = itertools.cycle(["-", "--", ":", "-."])
     for (condition, measure), (mean, low, high) in plot.series.items():
         names = [condition] * has_conditions + [measure] * (len(plot.panel.show) > 1)
-        (line,) = axes.plot(x, mean, marker="o", markersize=2, label=", ".join(map(_words, names)))
+        (line,) = axes.plot(x, mean, next(dashes), label=", ".join(map(_words, names)))
         axes.fill_between(x, low, high, color=line.get_color(), alpha=0.2, linewidth=0)
     bottom, top = axes.get_ylim()
     spare = max(0, _LEAST_SPAN * max(abs(bottom), abs(top)) - (top - bottom)) / 2
     axes.set_ylim(bottom - spare, top + spare)
     if len(plot.series) > 1:
-        axes.legend(fontsize=6.5, labelspacing=0.2)
+        _key(axes, axes.lines)
 
 
 def _times(axes: Axes, study: Study, model: Description) -> np.ndarray:
@@ -127,9 +146,9 @@ def _map(axes: Axes, model: Description, plot: Plot, unit: str) -> None:
     names = Rules(model.regimes).names
     colours = style.regime_colours(names)
     axes.pcolormesh(x, y, values.T, cmap=ListedColormap(colours), vmin=-0.5, vmax=len(names) - 0.5)
-    key = [Patch(color=colours[code], label=_words(names[code])) for code in np.unique(values)]
-    below = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.27), "columnspacing": 0.8}
-    axes.legend(handles=key, ncols=3, fontsize=6.5, handlelength=1, **below)
+    _key(
+        axes, [Patch(color=colours[code], label=_words(names[code])) for code in np.unique(values)]
+    )
 
 
 def _edges(centres: np.ndarray, axes: Axes, side: str) -> np.ndarray:

@@ -33,7 +33,7 @@ def html(records: Sequence[text.Record], folder: Path) -> str:
     body = MarkdownIt("js-default").render(text.markdown(records, embedded))
     body = re.sub(r"<h2>(\w+)<", lambda found: f'<h2 id="{found[1].lower()}">{found[1]}<', body)
     body = re.sub(f"<strong>({_GRADED})<", r'<strong data-grade="\1">\1<', body)
-    css = (importlib.resources.files(__package__) / "page.css").read_text("utf-8")
+    css = (importlib.resources.files("aif_jax.report.claims") / "page.css").read_text("utf-8")
     return (
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'

@@ -154,11 +154,18 @@ def _section(record: Record, image: Callable[[Record], str], brief: bool) -> Ite
     yield _table([*headings, "Other settings", "Perturbations"], map(_row, tests))
     notes = [f"Null control: {_plain(control['cut'])} Its verdict: {VERDICTS[control['verdict']]}."]
     yield _list([*notes, *_notes(record)])
+    yield from (_search(name, ends, brief) for name, ends in record["search"].items())
     if not brief and (labels := list(tests[0]["settings"])):
         rows = (
             [_plain(t["says"]), *(_in_setting(t["settings"][s]) for s in labels)] for t in tests
         )
         yield _table(["Effect in each other setting", *map(_plain, labels)], rows)
+
+
+def _search(condition: str, ends: Record, brief: bool) -> str:
+    shown = list(ends.items())[: 1 if brief else None]
+    rows = ([_plain(label), *(f"{value:.3g}" for value in end.values())] for label, end in shown)
+    return _table([f"End of the search “{_plain(condition)}”", *map(_plain, shown[0][1])], rows)
 
 
 def _row(test: Record) -> list[str]:
@@ -186,8 +193,5 @@ def _notes(record: Record) -> Iterator[str]:
     for reason, statements in by_reason.items():
         if reason:
             yield f"By construction: {', '.join(statements)}. {_plain(reason)}"
-    for condition, found in record["search"].items():
-        place = ", ".join(f"{name} = {value:.3g}" for name, value in found.items())
-        yield f"The search “{_plain(condition)}” ended at {_plain(place)}."
     for amendment in record["config"]["amendments"]:
         yield f"Changed after results were seen: {_plain(amendment)}"

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from aif_jax.analysis.claims import loading
+from aif_jax.analysis.claims.study import Study
 from aif_jax.errors import InputError
 from aif_jax.report.claims.text import VERDICTS, Record
 from aif_jax.report.output import checked_formats, replacing
@@ -67,14 +68,14 @@ def _claimed(path: Path, ids: Sequence[str], changes: Mapping[str, Any], quick: 
 
 
 def _examine(
-    studies: Sequence[loading.Study],
+    studies: Sequence[Study],
     folder: Path,
     run: Record,
     device: str,
     formats: Sequence[str],
     progress: Progress,
 ) -> dict[str, Record]:
-    # Imported late, so that bad input is refused before JAX and the plotting libraries load.
+    # Imported late, so that bad input is refused before the plotting libraries load.
     from aif_jax.analysis.claims.lab import Lab
     from aif_jax.analysis.claims.records import record_of
     from aif_jax.analysis.claims.running import findings
