@@ -11,7 +11,7 @@ fit:
   habit: {prior: beta, a: 2, b: 4}
 
 columns:
-  stimulus: {observation: stimulus}
+  stimulus: {state: signal}
   response: {action: respond}
   probe:  # "How focused were you just now?", from 1 (not at all) to 4 (fully)
     rating: belief.attention.focused
