@@ -1,5 +1,6 @@
 from . import models as models
 from .analysis.differences import compare as compare
+from .analysis.fitting.fits import log_likelihood as log_likelihood
 from .analysis.information import cross_entropy as cross_entropy
 from .analysis.information import entropy as entropy
 from .analysis.information import free_energy as free_energy
@@ -27,6 +28,9 @@ from .generative.model import Model as Model
 from .report.papers.reproduction import reproduce as reproduce
 from .report.drawing import draw_model as draw_model
 from .report.claims.writing import claims as claims
+from .report.fitting import fit as fit
+from .report.fitting import recover as recover
+from .report.fitting import recover_models as recover_models
 from .report.sweeping import sweep as sweep
 from .report.tracing import run as run
 from .report.writing import write_report as write_report

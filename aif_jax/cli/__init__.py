@@ -22,6 +22,9 @@ COMMANDS = (
     "compare",
     "claims",
     "reproduce",
+    "fit",
+    "recover",
+    "distinguish",
     "bench",
 )
 

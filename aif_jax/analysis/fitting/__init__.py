@@ -1,0 +1,1 @@
+"""Fitting a model's parameters to people's responses and reports. See docs/fitting.md."""
