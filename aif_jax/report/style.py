@@ -16,6 +16,7 @@ from typing import Any
 
 import matplotlib as mpl
 import matplotlib.style
+from matplotlib import ticker
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -73,11 +74,21 @@ def figure(width: float, height: float, layout: Any = "constrained") -> Iterator
 
 def save(drawn: Figure, stem: Path, formats: Sequence[str] = ("png",)) -> list[Path]:
     """Save a figure as `stem`.png and so on, and return the paths."""
+    _write_log_ticks_plainly(drawn)
     paths = [stem.with_name(f"{stem.name}.{suffix}") for suffix in formats]
     for path, suffix in zip(paths, formats, strict=True):
         with replacing(path) as partial:
             drawn.savefig(partial, format=suffix)
     return paths
+
+
+def _write_log_ticks_plainly(drawn: Figure) -> None:
+    """The default labels are mathtext, which is turned off here."""
+    for axis in (axis for plot in drawn.axes for axis in (plot.xaxis, plot.yaxis)):
+        if isinstance(axis.get_major_formatter(), ticker.LogFormatterMathtext):
+            axis.set_major_formatter("{x:g}")
+        if isinstance(axis.get_minor_formatter(), ticker.LogFormatterMathtext):
+            axis.set_minor_formatter(ticker.LogFormatter())
 
 
 def regime_colours(names: Sequence[str]) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Any
 import xarray as xr
 
 from aif_jax import models
-from aif_jax.generative.description import Description
+from aif_jax.generative.description import Description, Measure
 from aif_jax.report import timeline
 from aif_jax.report.output import checked_formats
 from aif_jax.sweeps import layout, plan
@@ -29,7 +29,7 @@ class Run:
     params: dict[str, float]
     """The cell that was run."""
     means: dict[str, float]
-    """Each measure but the ratios, over the agents and the steps after burn_in."""
+    """Each measure, over the agents and the steps after burn_in."""
     files: list[Path]
 
 
@@ -52,7 +52,7 @@ def run(
     cell, model = checked.config, checked.model
     agents = cell.agents if "agents" in (overrides or {}) else min(cell.agents, _FEW_AGENTS)
     settings = {"agents": agents, **cell.model_dump(include={"steps", "seed", "params"})}
-    traces = simulate(model, **settings, trace=True, device=device)
+    traces = simulate(_with_divisors(model), **settings, trace=True, device=device)
     named = devices.describe(devices.select(device))
     record = {"config": json.dumps(settings | {"burn_in": cell.burn_in}, sort_keys=True)}
     record["model"] = json.dumps(models.describe(model))
@@ -75,11 +75,22 @@ def _draw(traces: xr.Dataset, cell: Config, folder: Path, formats: Sequence[str]
     return files
 
 
-def _means(traces: xr.Dataset, model: Description, burn_in: int) -> dict[str, float]:
-    # A ratio's trace holds only its numerator.
-    measured = traces.isel(time=slice(burn_in, None))
-    return {
-        name: float((measured[name].sum("time") if measure.summed else measured[name]).mean())
+def _with_divisors(model: Description) -> Description:
+    """A ratio's trace holds only its numerator, so trace each divisor too, as `<name>_per`."""
+    divisors = {
+        f"{name}_per": Measure(value=measure.per, about=f"What {name} is divided by")
         for name, measure in model.measures.items()
-        if measure.per is None
+        if measure.per is not None
     }
+    return model.replace(measures=model.measures | divisors) if divisors else model
+
+
+def _means(traces: xr.Dataset, model: Description, burn_in: int) -> dict[str, float]:
+    measured, means = traces.isel(time=slice(burn_in, None)), {}
+    for name, measure in model.measures.items():
+        total, divisor = measured[name].sum("time", skipna=False), measured.sizes["time"]
+        if measure.per is not None:
+            divisor = measured[f"{name}_per"].sum("time").where(lambda count: count != 0)
+        by_agent = total if measure.summed else total / divisor
+        means[name] = float(by_agent.mean(skipna=measure.per is not None))
+    return means

@@ -11,7 +11,6 @@ from typing import Any
 from aif_jax.errors import InputError
 from aif_jax.sweeps import work
 from aif_jax.sweeps.config import Cluster
-from aif_jax.sweeps.errors import SweepError
 from aif_jax.sweeps.folder import Folder
 from aif_jax.sweeps.progress import Progress
 from aif_jax.sweeps.store import Store
@@ -55,7 +54,8 @@ def submit(store: Store, cluster: Cluster, jobs: list[work.Job]) -> list[Any]:
     try:
         handles = executor.submit_array(jobs)
     except submitit.core.utils.FailedJobError as error:  # pyright: ignore[reportAttributeAccessIssue]
-        raise SweepError(f"the scheduler refused the jobs: {str(error).strip()}") from None
+        reason = " ".join(str(error).split())
+        raise InputError(f"the scheduler refused the jobs: {reason}.", ("cluster",)) from None
     if cluster.executor == "slurm":
         (Folder(store.folder).private / _ARRAY).write_text(_array_of(handles), "utf-8")
     return handles
@@ -103,12 +103,11 @@ def wait(
             handle.cancel(check=False)
         raise
     failed = [
-        work.job_failure(store, job, _last_words(handle))
+        (job, _last_words(handle))
         for job, handle in zip(jobs, handles, strict=True)
         if set(job.chunks) & set(left)
     ]
-    if failed:
-        raise SweepError("; ".join(failed))
+    work.raise_for_jobs(store, failed)
 
 
 def _have_ended(handles: list[Any], cluster: Cluster | None) -> bool:
@@ -120,5 +119,8 @@ def _have_ended(handles: list[Any], cluster: Cluster | None) -> bool:
 
 def _last_words(handle: Any) -> str:
     lines = (handle.stderr() or "").splitlines()
-    causes = [line for line in lines if re.match(r"[\w.]+Error: |slurmstepd: error: ", line)]
+    faults = (
+        re.match(r"(?:\w+\.)*(\w+Error: .*|slurmstepd\S*: error: .*)", line) for line in lines
+    )
+    causes = [fault[1] for fault in faults if fault]
     return f"{causes[-1].rstrip('.') if causes else 'it ended early'} (see {handle.paths.stderr})"

@@ -105,13 +105,10 @@ class Session:
 
     def _resume(self, alone: bool) -> None:
         self.store = Store.open(self.folder.path, "r+")
-        stored = self.store.header
+        if alone and self.store.is_empty:  # its layout may suit a device that it never reached
+            return self._replace(self.header, self.plan.design)
         self._repair_design()
-        if (stored.device, stored.versions) != (self.header.device, self.header.versions):
-            self.progress.note(
-                f"These results were begun on {stored.device} with jax {stored.versions['jax']} "
-                f"and aif-jax {stored.versions['aif-jax']}. New chunks may round differently."
-            )
+        stored = self.store.header
         wording = {key: getattr(self.header, key) for key in ("config", "model", "outline")}
         if changes.needs_extending(stored, self.header, self.options.extend):
             if not alone:
@@ -126,6 +123,18 @@ class Session:
                 key: stored.config[key] for key in ("sweep", "sample")
             }
             self.store = self.store.write_header(reworded)
+
+    def _record_machine(self) -> None:
+        """Add this device and these versions to the header, where earlier chunks had others."""
+        stored, now = self.store.header, self.header
+        versions = {name: _joined(stored.versions.get(name), v) for name, v in now.versions.items()}
+        found = {"device": _joined(stored.device, now.device), "versions": versions}
+        if (header := stored.model_copy(update=found)) != stored:
+            self.progress.note(
+                f"Earlier chunks ran on {stored.device} with jax {stored.versions['jax']} "
+                f"and aif-jax {stored.versions['aif-jax']}. New chunks may round differently."
+            )
+            self.store = self.store.write_header(header)
 
     def _repair_design(self) -> None:
         try:
@@ -187,6 +196,7 @@ class Session:
             self.progress.note(f"{damaged} damaged chunk(s) will be simulated again.")
         if not lacking:
             return
+        self._record_machine()
         self.progress.start(
             total, total - sum(lacking.values()), f"{label} on {self.header.device}"
         )
@@ -214,6 +224,10 @@ class Session:
             work.simulate(
                 store, self.plan.model, lacking, options.device, None, self.progress.advance
             )
+
+
+def _joined(earlier: str | None, now: str) -> str:
+    return "; ".join(dict.fromkeys([*(earlier or now).split("; "), now]))
 
 
 def _copy(old: Store, new: Store) -> None:

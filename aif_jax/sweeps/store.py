@@ -155,6 +155,12 @@ class Store:
     def folder(self) -> Path:
         return self.path.parent
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether no chunk of any result has been written."""
+        names = ("statistics", *self.agent_measures)
+        return not any((self.path / name / "c").exists() for name in names)
+
     @functools.cached_property
     def design(self) -> Design:
         def read(name: str) -> np.ndarray:

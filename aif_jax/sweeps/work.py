@@ -154,8 +154,12 @@ def unfinished(store: Store, chunks: Iterable[int]) -> list[int]:
     return [chunk for chunk in chunks if (store.read(chunk, ()).agents_done < agents).any()]
 
 
-def job_failure(store: Store, job: Job, reason: str) -> str:
-    """Record why a job ended early, against the chunk that it had reached, and describe it."""
-    for chunk in unfinished(store, job.chunks)[:1]:
-        Folder(store.folder).note_failure(chunk, reason)
-    return f"job {job.name.rpartition('-')[2]} failed: {reason}"
+def raise_for_jobs(store: Store, failed: list[tuple[Job, str]]) -> None:
+    """Record why each job ended early against the chunk that it had reached, and name the first."""
+    for job, reason in failed:
+        for chunk in unfinished(store, job.chunks)[:1]:
+            Folder(store.folder).note_failure(chunk, reason)
+    if failed:
+        (job, reason), *others = failed
+        more = f". So did {len(others)} more: see 'aif-jax status {store.folder}'" * bool(others)
+        raise SweepError(f"job {job.name.rpartition('-')[2]} failed: {reason}{more}")

@@ -37,9 +37,7 @@ def run(store: Store, jobs: list[work.Job], progress: Progress) -> None:
         finally:
             for process in processes:
                 process.kill()
-    failed = [work.job_failure(store, j, why) for j, why in zip(jobs, reasons, strict=True) if why]
-    if failed:
-        raise SweepError("; ".join(failed))
+    work.raise_for_jobs(store, [(job, why) for job, why in zip(jobs, reasons, strict=True) if why])
 
 
 def _listen(

@@ -36,6 +36,7 @@ def test_the_map_and_the_table_show_the_results_and_their_gaps(tmp_path):
     )
     assert ">missing<" in (tmp_path / "regimes.svg").read_text().replace("> ", ">")
     assert (tmp_path / "measures/wait.pdf").read_bytes().startswith(b"%PDF")
+    assert tmp_path / "regimes.pdf" in aif.write_report(tmp_path).files
     # The small radii are at the left, and the large ones at the right.
     inner, outer = (pixels_of(tmp_path / "regimes.png", style.PALETTE[i]) for i in (0, 2))
     assert np.median(inner[:, 1]) < np.median(outer[:, 1])
@@ -105,6 +106,13 @@ def test_other_rules_go_to_another_folder_and_leave_the_store_alone(tmp_path):
         aif.write_report(folder, out=handmade(tmp_path / "c", {"a": np.ones((1, 1))}))
 
 
+def test_a_log_axis_has_plain_numbers(tmp_path):
+    with style.figure(3, 2) as figure:
+        figure.add_subplot().loglog([0.01, 10], [2, 6])
+        (path,) = style.save(figure, tmp_path / "log", ["svg"])
+    assert ">0.01<" in path.read_text() and "mathdefault" not in path.read_text()
+
+
 def test_impossible_observations_are_pointed_out(tmp_path):
     folder = handmade(tmp_path, {"impossible_observations": np.array([[0.0, 0], [0, 3]])})
     assert "impossible in 1 of 2 cells" in aif.write_report(folder).notes[0]
@@ -116,6 +124,7 @@ def test_run_traces_the_agents_of_the_sweeps_cell(tmp_path):
     assert run.params == {"x": 0.75, "y": 0.3}
     traced = run.traces["radius"].isel(time=slice(GRID["burn_in"], None)).mean("time")
     np.testing.assert_allclose(traced, cell["radius"][:2], rtol=1e-6)
+    assert run.means["wait"] == pytest.approx(cell["wait"][:2].mean().item())
     assert [path.name for path in run.files] == ["traces.zarr", "timeline.png", "timeline_1.png"]
     with pytest.raises(aif.InputError, match="other results"):
         aif.run(tmp_path / "sweep", tmp_path / "run", {"x": 0.5, "agents": 2})

@@ -78,6 +78,15 @@ def test_an_unfinished_store_shows_its_gaps_and_resumes_only_them(whole, tmp_pat
     assert swept(tmp_path).agent_steps_simulated == 0
 
 
+def test_the_store_names_every_device_that_added_to_it(copy):
+    here = aif.status(copy).device
+    zarr.open_group(copy / "results.zarr").attrs["device"] = "another"
+    swept(copy)
+    assert aif.status(copy).device == "another"
+    swept(copy, changes={"agents": 9}, extend=True)
+    assert aif.status(copy).device == f"another; {here}"
+
+
 def test_the_chunk_size_changes_no_bit(whole, tmp_path):
     assert_same_bits(whole, swept(tmp_path, changes={"chunk_cells": 7}).folder)
 

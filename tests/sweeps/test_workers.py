@@ -133,3 +133,6 @@ def test_slurm_is_asked_for_an_array_with_one_gpu_a_job(tmp_path, monkeypatch):
         swept(tmp_path / "out", GRID | {"cluster": cluster}, wait=False)
     with pytest.raises(aif.InputError, match="Drop --device"):
         swept(tmp_path / "other", GRID | {"cluster": cluster}, device="cpu")
+    (tmp_path / "squeue").write_text("#!/bin/sh\n")
+    here = swept(tmp_path / "out").device
+    assert aif.status(tmp_path / "out").device == here
