@@ -12,8 +12,6 @@ from pathlib import Path
 
 import xarray as xr
 
-import aif_jax as aif
-
 SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT)
 
 
@@ -39,20 +37,28 @@ def same_bits(first: Path, second: Path) -> bool:
     return arrays and tables[0] == tables[1]
 
 
-def kill_repeatedly(out: Path, agents: int, kills: int, longest_wait: float) -> None:
+def chunks_done(out: Path) -> int:
+    return len(list(out.glob("results.zarr/statistics/c/0/0/*[0-9]")))
+
+
+def kill_repeatedly(out: Path, agents: int, kills: int) -> None:
+    """A third of the kills fall in the first seconds, and the rest while chunks are written."""
     rng = random.Random(0)
     for number in range(kills):
         sent, workers = SIGNALS[number % 3], rng.choice((1, 1, 2))
-        process = start(out, agents, workers)
-        time.sleep(wait := rng.uniform(0.5, longest_wait))
+        before, began, process = chunks_done(out), time.monotonic(), start(out, agents, workers)
+        early = rng.random() < 1 / 3
+        while not early and chunks_done(out) == before and process.poll() is None:
+            time.sleep(0.02)
+        time.sleep(rng.uniform(0.5, 4) if early else rng.uniform(0, 0.4))
+        wait = time.monotonic() - began
         if process.poll() is not None:
             sys.exit(f"The sweep ended before kill {number + 1}: {process.communicate()[1]}")
         # A terminal sends Ctrl-C to the whole process group.
         (os.killpg if sent == signal.SIGINT else os.kill)(process.pid, sent)
         traceback = "Traceback" in process.communicate()[1]
-        done = aif.status(out).chunks_done if (out / "results.zarr").exists() else 0
         print(
-            f"{sent.name} after {wait:.1f} s with {workers} worker(s): {done} chunks done, "
+            f"{sent.name} after {wait:.1f} s with {workers} worker(s): {chunks_done(out)} chunks done, "
             f"exit code {process.returncode}{', with a traceback' * traceback}"
         )
 
@@ -61,13 +67,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=20)
     parser.add_argument("--agents", type=int, default=256, help="enough to outlast the kills")
-    parser.add_argument("--longest-wait", type=float, default=6, help="seconds")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         unbroken = finish(Path(scratch, "unbroken"), options.agents, 1)
-        kill_repeatedly(
-            Path(scratch, "killed"), options.agents, options.kills, options.longest_wait
-        )
+        kill_repeatedly(Path(scratch, "killed"), options.agents, options.kills)
         verdicts = {
             name: same_bits(unbroken, finish(Path(scratch, name), options.agents, workers))
             for name, workers in (("killed", 1), ("2 workers", 2), ("3 workers", 3))

@@ -12,12 +12,12 @@ import time
 
 SIZES = {
     "main": {},
-    "agents": {"agents": 1024},
+    "agents": {"agents": 2048},
     "million": {
         "gamma_A2.points": 100,
         "gamma_C.points": 100,
         "gamma_B": {"from": 0.125, "to": 4, "points": 100, "scale": "log"},
-        "agents": 2,
+        "agents": 3,
     },
 }
 

@@ -17,6 +17,8 @@ DOUBTFUL_BELOW = 0.95
 
 _FALSE_ALARMS = 0.001
 _LEAST_DRIFT = 0.01
+_ENOUGH_TO_TIE = 6
+"""Fewer agents than this often agree exactly by chance, on a measure that counts steps."""
 _RESAMPLED_AT_ONCE = 2**17
 
 
@@ -50,6 +52,8 @@ class Summary:
     def __init__(self, store: Store, rules: Rules) -> None:
         self.store, self.rules = store, rules
         self.damaged = 0
+        self.ruled_means = {n: np.empty(store.cells, store.header.dtype) for n in rules.measures}
+        """Every cell's mean of the measures that the rules read."""
         self._resampler = Resampler(store)
         self._places = np.zeros(len(rules.names))
         self._shifts = np.zeros((len(self._resampler.share), len(rules.names)))
@@ -74,8 +78,10 @@ class Summary:
     def _columns(self, block: Block) -> Columns:
         store, rules = self.store, self.rules
         means, codes = cell_means(store, block), cell_regimes(store, block, rules)
+        for name, column in self.ruled_means.items():
+            column[block.cells] = means[name]
         missing = codes == rules.missing
-        held = np.where(missing, np.nan, block.statistics)
+        held = np.where(missing, np.nan, block.statistics) if missing.any() else block.statistics
         errors = moments.standard_error(held[moments.VARIANCE], held[moments.COUNT])
         self._places += np.bincount(codes, store.design.weights[block.cells], len(rules.names))
         columns = {"agents_done": block.agents_done, "unsettled": _unsettled(held)}
@@ -132,4 +138,5 @@ def _unsettled(statistics: np.ndarray) -> np.ndarray:
     # A paired t-test on each measure, with Bonferroni's correction for their number.
     critical = special.stdtrit(np.arange(1001), 1 - _FALSE_ALARMS / 2 / len(drift))
     clear = drift > critical.astype(drift.dtype)[freedom] * error
+    clear &= (error > 1e-4 * drift) | (count >= _ENOUGH_TO_TIE)
     return (clear & (drift > _LEAST_DRIFT * np.abs(statistics[moments.MEAN]))).any(axis=0)

@@ -5,14 +5,18 @@ import copy
 import dataclasses
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import xarray as xr
+from jaxtyping import Float
 
 from aif_jax.analysis.regimes import Means, Rules, RuleSource
 from aif_jax.analysis.summary import all_means
 from aif_jax.generative import expressions
 from aif_jax.sweeps.store import Store
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 _POINTS = 41
 _MOVED = "_threshold"
@@ -28,29 +32,47 @@ class _Threshold:
     """The rules, with the name `_MOVED` in place of this threshold."""
 
 
-def threshold_shares(folder: str | Path, *, rules: RuleSource = None) -> xr.DataArray:
+@dataclasses.dataclass(frozen=True)
+class Curve:
+    """The regimes' shares as one threshold moves."""
+
+    label: str
+    default: float
+    values: Float[np.ndarray, " point"]
+    shares: Float[np.ndarray, "point regime"]
+
+
+def threshold_shares(folder: str | Path, *, rules: RuleSource = None) -> "xr.DataArray":
     """Return shares by (`threshold`, `point`, `regime`), among the cells that can be classified.
 
     One threshold moves at a time, across the values that the cells take. The coordinate `value`
     says where it is, and `default` where the rules have it.
     """
+    import xarray as xr  # slow to import, and a report does without it
+
     store = Store.open(folder)
     ruled = Rules.of(store.outline, rules)
-    means = all_means(store, ruled.measures)
-    valid = ruled.classify(means, (store.cells,)) != ruled.invalid
-    means = {name: values[valid] for name, values in means.items()}
-    thresholds = list(_thresholds(ruled)) if valid.any() else []
-    values = np.array([_span(threshold, means) for threshold in thresholds]).reshape(-1, _POINTS)
-    shares = np.zeros((*values.shape, ruled.invalid))
-    for index, threshold in enumerate(thresholds):
-        shares[index] = _shares(threshold, values[index], means, store.design.weights[valid])
+    found = curves(ruled, all_means(store, ruled.measures), store.design.weights)
     coordinates = {
-        "threshold": [threshold.label for threshold in thresholds],
+        "threshold": [curve.label for curve in found],
         "regime": list(ruled.names[: ruled.invalid]),
-        "default": ("threshold", [threshold.value for threshold in thresholds]),
-        "value": (("threshold", "point"), values),
+        "default": ("threshold", [curve.default for curve in found]),
+        "value": (("threshold", "point"), np.reshape([c.values for c in found], (-1, _POINTS))),
     }
+    shares = np.reshape([curve.shares for curve in found], (-1, _POINTS, ruled.invalid))
     return xr.DataArray(shares, coordinates, ("threshold", "point", "regime"), "share")
+
+
+def curves(rules: Rules, means: Means, weights: np.ndarray) -> list[Curve]:
+    """Move each threshold in turn. `weights` says how many places each cell stands for."""
+    valid = rules.classify(means, weights.shape) != rules.invalid
+    means, weights = {name: values[valid] for name, values in means.items()}, weights[valid]
+    found = []
+    for threshold in _thresholds(rules) if valid.any() else ():
+        values = _span(threshold, means)
+        shares = _shares(threshold, values, means, weights)
+        found.append(Curve(threshold.label, threshold.value, values, shares))
+    return found
 
 
 def _thresholds(rules: Rules) -> Iterator[_Threshold]:

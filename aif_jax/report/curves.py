@@ -2,28 +2,32 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from aif_jax.analysis.thresholds import Curve
 from aif_jax.report import style
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 _COLUMNS = 4
 
 
-def draw_thresholds(shares: xr.DataArray, stem: Path, formats: Sequence[str]) -> list[Path]:
+def draw_thresholds(
+    curves: list[Curve], names: Sequence[str], stem: Path, formats: Sequence[str]
+) -> list[Path]:
     """Stack the regimes' shares as each threshold moves. A dashed line marks where it is."""
-    names = list(shares["regime"].values)
-    count = shares.sizes["threshold"]
+    count = len(curves)
     with style.figure(*_inches(count, 1.7), layout="none") as figure:
         plots, areas = _small_multiples(figure, count, left=0.65, right=1.5), []
-        for index, (plot, moved) in enumerate(zip(plots, shares, strict=True)):
-            values = moved["value"].values
-            areas = plot.stackplot(values, moved.values.T, colors=style.regime_colours(names))
-            plot.axvline(float(moved["default"]), color=style.INK, ls="--", lw=0.8)
-            lines = moved["threshold"].item().rsplit(": ", 1)
+        for index, (plot, curve) in enumerate(zip(plots, curves, strict=True)):
+            areas = plot.stackplot(curve.values, curve.shares.T, colors=style.regime_colours(names))
+            plot.axvline(curve.default, color=style.INK, ls="--", lw=0.8)
+            lines = curve.label.rsplit(": ", 1)
             plot.set_title("\n".join(style.shortened(line, 32) for line in lines), size=7, y=1)
             plot.margins(0.02, 0)
             plot.locator_params("x", nbins=4)
@@ -36,7 +40,7 @@ def draw_thresholds(shares: xr.DataArray, stem: Path, formats: Sequence[str]) ->
         return style.save(figure, stem, formats)
 
 
-def draw_sensitivity(indices: xr.Dataset, stem: Path, formats: Sequence[str]) -> list[Path]:
+def draw_sensitivity(indices: "xr.Dataset", stem: Path, formats: Sequence[str]) -> list[Path]:
     """Plot each measure's Sobol indices with their intervals."""
     indices = indices.dropna("measure", how="all")
     count, names = indices.sizes["measure"], list(indices["parameter"].values)

@@ -97,7 +97,7 @@ function layoutOf(axis) {
   const every = Math.ceil(axis.values.length / 20);
   const listed = axis.values.map((_, i) => i).filter((i) => i % every === 0);
   return {
-    title: { text: plain(nameOf(axis)) }, automargin: true, zeroline: false, showgrid: false, ticks: "outside",
+    title: { text: plain(nameOf(axis)), standoff: 12 }, automargin: true, zeroline: false, showgrid: false, ticks: "outside",
     tickvals: axis.ticks ? listed : axis.round.map((v) => scaled(axis, v)),
     ticktext: axis.ticks ? listed.map((i) => plain(axis.ticks[i])) : axis.round.map((v) => number(v)),
   };
@@ -165,7 +165,7 @@ function draw() {
   const valueAxis = { title: { text: plain(shown) }, automargin: true, visible: isCurve };
   const layout = {
     xaxis: layoutOf(x), yaxis: y ? layoutOf(y) : valueAxis, coloraxis: colouring(shown), showlegend: false,
-    margin: { t: 25, r: 10, b: 45, l: 55 }, hovermode: "closest", font: { family: "system-ui, sans-serif" },
+    margin: { t: 32, r: 10, b: 45, l: 55 }, hovermode: "closest", font: { family: "system-ui, sans-serif" },
   };
   const main = mainTrace(points, shown, x, y);
   if (main.type === "heatmap") fitCells(layout, points, y);

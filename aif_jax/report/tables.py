@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 import polars as pl
 
 from aif_jax.analysis.regimes import Rules
+from aif_jax.analysis.thresholds import Curve
 from aif_jax.report.output import replacing, spreadsheet_text
 from aif_jax.sweeps.store import Store
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def append_cells(
@@ -31,7 +34,21 @@ def _texts(texts: Sequence[str], indices: np.ndarray) -> pl.Series:
     return pl.Series([spreadsheet_text(text) for text in texts]).gather(indices)
 
 
-def write_table(table: pd.DataFrame, path: Path) -> Path:
+def write_thresholds(curves: list[Curve], regimes: Sequence[str], path: Path) -> Path:
+    shares = np.array([curve.shares for curve in curves])
+    curve, point, regime = np.indices(shares.shape).reshape(3, -1)
+    table = {
+        "threshold": _texts([each.label for each in curves], curve),
+        "value": np.array([each.values for each in curves], np.float32)[curve, point],
+        "regime": _texts(regimes, regime),
+        "share": shares.ravel().astype(np.float32),
+    }
+    with replacing(path) as partial:
+        pl.DataFrame(table).write_csv(partial)
+    return path
+
+
+def write_table(table: "pd.DataFrame", path: Path) -> Path:
     """Save a small table."""
     safe = table.map(lambda value: spreadsheet_text(value) if isinstance(value, str) else value)
     with replacing(path) as partial:

@@ -2,14 +2,14 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
+from aif_jax.analysis import thresholds
 from aif_jax.analysis.regimes import Rules, RuleSource
-from aif_jax.analysis.sensitivity import sobol_indices
 from aif_jax.analysis.summary import DOUBTFUL_BELOW, Summary
-from aif_jax.analysis.thresholds import threshold_shares
 from aif_jax.report import curves, maps, page, tables
 from aif_jax.report.output import FORMATS, checked_formats, replacing
 from aif_jax.report.panels import Panels
@@ -53,20 +53,11 @@ def write_report(
     if target.path.resolve() != store.folder.resolve():
         target.claim_for(f"a report on {store.folder.resolve()}")
     with target.lock("report"):
-        # A PDF from before must not sit, out of date, beside a new PNG.
-        earlier = (f"{stem}.{suffix}" for stem in ("regimes", "measures/*") for suffix in FORMATS)
-        kept = [pattern[-3:] for pattern in earlier if any(target.path.glob(pattern))]
-        formats = checked_formats([*formats, *kept])
         summary, shown = Summary(store, ruled), page.view_for(store)
         counts = _write_summary(summary, [panels.view, shown], target.path / "summary.csv")
-        notes = _notes(counts, summary)
+        notes, formats = _notes(counts, summary), _with_earlier(formats, target.path)
         files = [store.path, target.path / "summary.csv"]
-        if ruled.regimes:
-            files += maps.draw_regimes(panels, ruled, target.path / "regimes", formats)
-            files += _write_thresholds(store, ruled, target.path, formats)
-        if store.cells > 1:
-            maps.draw_measures(panels, target.path / "measures", formats)
-            files.append(target.path / "measures")
+        files += _draw(summary, panels, target.path, formats)
         sample = store.config.sample
         if sample and sample.method == "sensitivity" and not counts["missing"]:
             files += _write_sensitivity(store, target.path, formats)
@@ -112,20 +103,35 @@ def _notes(counts: Mapping[str, int], summary: Summary) -> list[str]:
     return notes
 
 
-def _write_thresholds(
-    store: Store, rules: Rules, folder: Path, formats: Sequence[str]
-) -> list[Path]:
-    shares = threshold_shares(store.path, rules=rules.regimes)
-    if not shares.size:
-        for stale in folder.glob("thresholds.*"):
-            stale.unlink()
-        return []
-    table = shares.to_dataframe().reset_index().filter(["threshold", "value", "regime", "share"])
-    drawn = curves.draw_thresholds(shares, folder / "thresholds", formats)
-    return [*drawn, tables.write_table(table, folder / "thresholds.csv")]
+def _with_earlier(formats: Sequence[str], folder: Path) -> list[str]:
+    """Add the formats of earlier reports, so that no old PDF sits beside a new PNG."""
+    drawn = [*folder.glob("regimes.*"), *folder.glob("measures/*")]
+    return checked_formats([*formats, *(s for s in FORMATS for p in drawn if p.suffix == f".{s}")])
+
+
+def _draw(summary: Summary, panels: Panels, folder: Path, formats: Sequence[str]) -> list[Path]:
+    store, rules, files = summary.store, summary.rules, []
+    with ThreadPoolExecutor(1) as thread:
+        moving = thread.submit(thresholds.curves, rules, summary.ruled_means, store.design.weights)
+        if rules.regimes:
+            files += maps.draw_regimes(panels, rules, folder / "regimes", formats)
+        if store.cells > 1:
+            maps.draw_measures(panels, folder / "measures", formats)
+            files.append(folder / "measures")
+    if moved := moving.result():
+        regimes = rules.names[: rules.invalid]
+        files += curves.draw_thresholds(moved, regimes, folder / "thresholds", formats)
+        files.append(tables.write_thresholds(moved, regimes, folder / "thresholds.csv"))
+    # Earlier rules may have drawn what these do not.
+    figures = [f"{stem}.{suffix}" for stem in ("regimes", "thresholds") for suffix in FORMATS]
+    for stale in {folder / name for name in (*figures, "thresholds.csv")} - set(files):
+        stale.unlink(missing_ok=True)
+    return files
 
 
 def _write_sensitivity(store: Store, folder: Path, formats: Sequence[str]) -> list[Path]:
+    from aif_jax.analysis.sensitivity import sobol_indices  # only this needs xarray
+
     indices = sobol_indices(store.path)
     drawn = curves.draw_sensitivity(indices, folder / "sensitivity", formats)
     return [

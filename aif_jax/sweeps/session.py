@@ -185,10 +185,13 @@ class Session:
         first, stride = self.options.shard or (0, 1)
         lacking, total, damaged = {}, 0, 0
         for chunk in store.chunks[first::stride]:
-            block = store.read(chunk)
-            total += len(block.agents_done) * config.agents * config.steps
-            damaged += block.damaged
-            if agents := int((config.agents - block.agents_done).sum()):
+            cells = store.cells_of(chunk)
+            agents = (cells.stop - cells.start) * config.agents
+            total += agents * config.steps
+            if store.is_begun(chunk):
+                block = store.read(chunk)
+                agents, damaged = agents - int(block.agents_done.sum()), damaged + block.damaged
+            if agents:
                 lacking[chunk] = agents * config.steps
             else:
                 self.folder.clear_failure(chunk)

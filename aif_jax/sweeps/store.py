@@ -178,21 +178,27 @@ class Store:
         self._group.update_attributes(header.as_attributes())
         return type(self)(self.path, "r+")
 
+    def cells_of(self, chunk: int) -> slice:
+        size = self.header.chunk_cells
+        return slice(chunk * size, min((chunk + 1) * size, self.cells))
+
+    def is_begun(self, chunk: int) -> bool:
+        return (self.path / "statistics/c/0/0" / str(chunk)).exists()
+
     def blank(self, chunk: int, measures: Iterable[str] | None = None) -> Block:
         """Return a chunk with nothing simulated."""
-        start = chunk * self.header.chunk_cells
-        count = min(self.header.chunk_cells, self.cells - start)
+        cells = self.cells_of(chunk)
+        count = cells.stop - cells.start
         nans = functools.partial(np.full, fill_value=np.nan, dtype=self.header.dtype)
         by_agent = {name: nans((count, self.config.agents)) for name in self._kept(measures)}
         statistics = nans((len(moments.STATISTICS), len(self.measures), count))
-        return Block(slice(start, start + count), statistics, by_agent)
+        return Block(cells, statistics, by_agent)
 
     def read(self, chunk: int, measures: Iterable[str] | None = None) -> Block:
         """Read a chunk, with single agents' values of `measures`. A damaged one is blank."""
-        if not (self.path / "statistics/c/0/0" / str(chunk)).exists():
+        if not self.is_begun(chunk):
             return self.blank(chunk, measures)
-        size = self.header.chunk_cells
-        cells = slice(chunk * size, min((chunk + 1) * size, self.cells))
+        cells = self.cells_of(chunk)
         try:
             statistics = self._read("statistics", (..., cells), [])
             kept = {name: self._read(name, cells, [f"{chunk}/0"]) for name in self._kept(measures)}

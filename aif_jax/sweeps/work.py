@@ -150,8 +150,12 @@ def _failure(store: Store, chunk: int, reason: str) -> SweepError:
 
 def unfinished(store: Store, chunks: Iterable[int]) -> list[int]:
     """Return those of these chunks that are not marked as done."""
-    agents = store.config.agents
-    return [chunk for chunk in chunks if (store.read(chunk, ()).agents_done < agents).any()]
+    return [
+        chunk
+        for chunk in chunks
+        if not store.is_begun(chunk)
+        or store.read(chunk, ()).agents_done.min() < store.config.agents
+    ]
 
 
 def raise_for_jobs(store: Store, failed: list[tuple[Job, str]]) -> None:

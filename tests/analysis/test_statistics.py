@@ -78,6 +78,8 @@ def test_halves_are_flagged_only_for_a_clear_and_material_difference(tmp_path):
     drift[1] = 1e-3
     flags = aif.summarise(handmade(tmp_path, {"a": values}, drift=drift))["unsettled"].values
     assert (flags[0], flags[1], flags[2:].sum() <= 4) == (True, False, True)
+    tied = handmade(tmp_path / "two", {"a": values[:2, :2]}, drift=np.ones((2, 2)))
+    assert not aif.summarise(tied)["unsettled"].any()
 
 
 @pytest.mark.parametrize(
