@@ -166,7 +166,8 @@ def _logs(tables: Tables, recorded: Mapping[str, Array], heard: Mapping[str, Arr
         else:
             move = under_actions(tables, name, _log(tables, Site("B", name)), actions)
         if tables.model.trial_length is not None and name not in wiring.persistent:
-            start = jnp.expand_dims(tables.base(Site("D", name)), range(1, move.ndim - 1))
+            start = tables.for_next_step().base(Site("D", name))
+            start = jnp.expand_dims(start, range(1, move.ndim - 1))
             move = jnp.where(jnp.expand_dims(ended, range(move.ndim - 1)), exact_log(start), move)
         logs[f"B.{name}"] = move
     return logs

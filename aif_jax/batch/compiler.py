@@ -50,8 +50,8 @@ def jit(
 @functools.cache
 def known(*options: tuple[str, Any]) -> dict[str, Any]:
     """Return the options that this XLA has. It promises none of them, and they only add speed."""
-    on_cpu = jax.sharding.SingleDeviceSharding(jax.local_devices(backend="cpu")[0])
-    nothing = jax.jit(lambda x: x, in_shardings=on_cpu).lower(np.float32(0))
+    on_cpu = jax.device_put(np.float32(0), jax.local_devices(backend="cpu")[0])
+    nothing = jax.jit(lambda x: x).lower(on_cpu)
     try:
         nothing.compile(dict(options))
     except jax.errors.JaxRuntimeError:

@@ -172,11 +172,10 @@ def _in_range(
     """Check numbers by time, or by time and agent. NaN stands for missing."""
     if array.dtype.kind == "f":
         array = np.where(np.isnan(array), MISSING, array)
-    array = array.copy("K")  # a column of a table is strided, and slow to read more than once
-    is_bad = (array < lowest) | (array >= len(axis))
-    if array.dtype.kind == "f":
-        is_bad |= array != np.round(array)
-    if is_bad.any():
+    is_whole = array.dtype.kind != "f" or (array == np.round(array)).all()
+    array = array.copy("K")  # a column of a table is strided, and slow to read twice
+    if not is_whole or array.min(initial=0) < lowest or array.max(initial=0) >= len(axis):
+        is_bad = (array < lowest) | (array >= len(axis)) | (array != np.round(array))
         step, *agent = np.argwhere(is_bad)[0].tolist()
         raise InputError(
             f"step {step} of {part} '{axis.name}' is {array[step, *agent]:g}, but must be a whole "

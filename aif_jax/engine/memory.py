@@ -123,9 +123,7 @@ def _policies(
         }
     if sends(node, "evidence"):
         log_prior, G = lift(chosen.log_prior, 1), lift(chosen.expected_free_energy, 1)
-        choices = first_choices(
-            policies, policy_posterior(log_prior, G, tables.gammas(site)).probabilities
-        )
+        choices = first_choices(tables, level, policy_posterior(log_prior, G, tables.gammas(site)))
         kept["choices"] = choices.reshape(-1, *choices.shape[-2:])
     return kept
 
@@ -144,9 +142,10 @@ def _choice_evidence(tables: Tables, link: Link, plans: dict[str, Plan], actions
         if changes and policies.controls:
             G = stored(lift(chosen.expected_free_energy, 1) + flatten(policies, changes, 2))
             gamma = lift(tables.gamma(Site("G", level)), 1)
-            posterior = policy_posterior(lift(chosen.log_prior, 1), G, gamma).probabilities
+            posterior = policy_posterior(lift(chosen.log_prior, 1), G, gamma)
             taken = column(
-                first_choices(policies, posterior)[None], [actions[c] for c in policies.controls]
+                first_choices(tables, level, posterior)[None],
+                [actions[c] for c in policies.controls],
             )
             message += safe_log(taken[0])
     return message

@@ -21,7 +21,7 @@ from aif_jax.kernels.information import normalise
 from aif_jax.kernels.perception import Belief
 from aif_jax.kernels.planning import policy_posterior
 from aif_jax.kernels.sampling import thresholds
-from aif_jax.kernels.tempering import Categorical
+from aif_jax.kernels.tempering import Categorical, temper
 
 ByPolicy = Float[Array, "policy #agent"]
 
@@ -83,8 +83,11 @@ def flatten(policies: Policies, terms: Iterable[Array], batch_rank: int = 1) -> 
     return summed.reshape(policies.count, *summed.shape[-batch_rank:])
 
 
-def first_choices(policies: Policies, probabilities: Float[Array, "policy *batch"]) -> Array:
-    """Return the probability of each combination of first actions: (*choices, *batch)."""
+def first_choices(tables: Tables, level: str, posterior: Categorical) -> Array:
+    """Return the probability of drawing each combination of first actions: (*choices, *batch)."""
+    policies, alpha = tables.wiring.policies[level], tables.wiring.levels[level].action_precision
+    sharpened = posterior if alpha == 1 else temper(posterior.log, tables.number(alpha))
+    probabilities = sharpened.probabilities
     batch, combinations = probabilities.shape[1:], int(np.prod(policies.choices))
     if policies.listed is None:
         summed = sum_axes(probabilities.reshape(combinations, -1, *batch), [1])
@@ -103,7 +106,7 @@ def act(tables: Tables, level: str, chosen: Plan, draws: Draws) -> tuple[Indices
     none = jnp.zeros(draws.noise.shape[1:], jnp.int32)
     actions = dict.fromkeys(tables.wiring.levels[level].controls, none)
     marginals = dict.fromkeys(actions, jnp.ones((1, 1)))
-    joint = remaining = stored(first_choices(policies, chosen.posterior.probabilities))
+    joint = remaining = stored(first_choices(tables, level, chosen.posterior))
     for position, control in enumerate(policies.controls):
         marginals[control] = sum_axes(joint, [a for a in range(joint.ndim - 1) if a != position])
         weights = stored(sum_axes(remaining, range(1, remaining.ndim - 1)))

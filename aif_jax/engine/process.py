@@ -60,7 +60,7 @@ class TableProcess:
         for name in tables.wiring.true_states:
             limits, probabilities = _column(tables, Site("true_B", name), actions)
             if ended is not None and name not in tables.wiring.truly_persistent:
-                start = tables[Site("true_D", name)]
+                start = tables.for_next_step()[Site("true_D", name)]
                 limits = jnp.where(ended[None], _limits(start), limits)
                 probabilities = jnp.where(ended[None], start.probabilities, probabilities)
             moved[name] = draws(f"state_{name}", limits, probabilities)
@@ -158,7 +158,7 @@ class FunctionProcess:
             name: moved[name]
             if name in tables.wiring.truly_persistent
             else jnp.where(jnp.expand_dims(ended, range(fresh.ndim - 1)), fresh, moved[name])
-            for name, fresh in self.begin(tables, draws).items()
+            for name, fresh in self.begin(tables.for_next_step(), draws).items()
         }
 
 

@@ -219,7 +219,7 @@ def _or_fresh(tables: Tables, factor: str, prior: Belief, ended: Array | None) -
     """Go back to D where a trial has ended."""
     if ended is None or factor in tables.wiring.persistent:
         return prior
-    return jnp.where(ended[None], tables.base(Site("D", factor)), prior)
+    return jnp.where(ended[None], tables.for_next_step().base(Site("D", factor)), prior)
 
 
 def _forget_trial(tables: Tables, memory: Memory, ended: Array | None) -> Memory:

@@ -78,6 +78,12 @@ class Tables:
         self._in_force = dict(prepared.tables)
         self._gammas: dict[Site, PerAgent] = {}
 
+    def for_next_step(self) -> "Tables":
+        """Return the tables by the next step's clock, which is when a new trial starts."""
+        following = Tables(self.model, self.wiring, self.prepared, step=self.step + 1)
+        following.learned = self.learned
+        return following
+
     def after_inference(self) -> None:
         """Let γB, γC and γG follow the new beliefs. γA and gates hold for the whole step."""
         for cache in (self._in_force, self._gammas):

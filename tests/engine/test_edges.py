@@ -144,3 +144,27 @@ def test_a_function_process_gets_fresh_keys():
     found = aif.simulate(certain(A=np.full((2, 2), 0.5)), 100, 100, process=process, trace=True)
     assert (found.observation_0 == found.state_0).mean() == pytest.approx(0.8, abs=0.02)
     assert found.state_0.diff("time").pipe(abs).mean() == pytest.approx(0.5, abs=0.02)
+
+
+def test_a_new_trial_starts_from_its_own_d():
+    data = one_level(
+        {"s": {"states": 2, "D": ["trial < 2", "trial >= 2"]}},
+        {"o": {"outcomes": 2, "A": "uniform"}},
+        trial_length=2,
+    )
+    found = aif.simulate(aif.Model(**data), 8, trace=True).isel(agent=0)
+    np.testing.assert_array_equal(found.state_s, [0] * 4 + [1] * 4)
+    np.testing.assert_allclose(found.belief_s[:, 1], found.state_s, atol=1e-6)
+
+
+def test_action_precision_sharpens_the_draw_and_not_the_posterior():
+    data = one_level(
+        {"s": {"states": 2, "controls": "u", "B": np.stack([np.eye(2)] * 2, -1)}},
+        {"o": {"outcomes": 2, "A": "uniform"}},
+        {"u": {"actions": 2, "habit": [0.6, 0.4]}},
+        {"action_precision": "alpha"},
+        parameters={"alpha": 1},
+    )
+    found = aif.replay(aif.Model(**data), [0], [0], params={"alpha": [0, 2, 1e6]})
+    np.testing.assert_allclose(found.policy_posterior[:, 0, 0], 0.6, rtol=1e-5)
+    np.testing.assert_allclose(np.exp(found.log_likelihood[:, 0]), [0.5, 36 / 52, 1], rtol=1e-5)
