@@ -1,10 +1,13 @@
-# The agent of Sandved-Smith et al. (2021), Figure 11, as its authors' notebook runs it.
-# Meta-awareness drops after step 50, so the two halves of a run are meant to differ.
-title: The published agent under other habits and lower meta-awareness
-model: mental_action_published
+# The three-level agent of Sandved-Smith et al. (2021), as its authors' notebook runs it.
+title: Meta-awareness, habit and distraction, as published
+model:
+  extends: mental_action_published
+  measures: {distracted_when_high: null, distracted_when_low: null}
+params: {change_at: 1e9} # meta-awareness stays high; at gain_high = 0.5 it is the paper's low
 sweep:
-  gain_low: {from: 0.125, to: 2, points: 17, scale: log}
+  gain_high: {from: 0.125, to: 8, points: 19, scale: log}
   switch_habit: {from: 0.125, to: 2, points: 17, scale: log}
-agents: 128 # in each cell
-steps: 100
+agents: 64 # in each cell
+steps: 240
+burn_in: 40
 seed: 0

@@ -12,3 +12,8 @@ parameters:
 measures:
   seen_with_open_eyes: {value: seen and true.eyes.open, per: true.eyes.open, about: Share of trials seen with open eyes}
   seen_with_closed_eyes: {value: seen and true.eyes.closed, per: true.eyes.closed, about: Share of trials seen with closed eyes}
+
+regimes:
+  - {name: doubts_open_eyes, when: seen_with_open_eyes < 0.25}
+  - {name: sees_with_closed_eyes, when: seen_with_closed_eyes > 0.05}
+  - {name: sees_only_with_open_eyes}

@@ -7,16 +7,18 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import xarray as xr
-from jaxtyping import Array, Float, PRNGKeyArray
+from jaxtyping import Array, Float, Int, PRNGKeyArray
 from numpy.typing import ArrayLike, NDArray
 
 from aif_jax.batch.arguments import check_memory, whole_number
 from aif_jax.errors import InputError
 from aif_jax.models.amortised import bounds
-from aif_jax.models.amortised.agent import Agent, Observation
+from aif_jax.models.amortised.agent import Agent, Observation, Scalar
 from aif_jax.models.amortised.description import Amortised, floats_to_train
 from aif_jax.models.inputs import numbers
 
+_STRETCH = 256
+"""Steps in one call, so that any length of training shares a compilation and can be interrupted."""
 _EVALUATED_AT_ONCE = 2**14
 """Samples, over all agents and observations."""
 
@@ -71,44 +73,53 @@ def train(
     steps = whole_number("steps", steps, 1, 10**9)
     check_memory(agents * (steps + floats_to_train(rows.shape[1], **sizes)), "agents")
 
-    spread = rows.std(0)
+    spread, batch = rows.std(0), sizes.pop("batch")
     units = (jnp.asarray(rows.mean(0), float), jnp.asarray(np.where(spread > 0, spread, 1), float))
-    one = eqx.Partial(_train_one, steps=steps, **sizes)
-    keys, rates = _keys(seed, agents), jnp.asarray(np.broadcast_to(rates, agents), float)
-    stacked, history = _train_all(one, keys, rates, rows, units)
-    return Ensemble(stacked, xr.DataArray(np.array(history), dims=("agent", "step")))
+    rates = jnp.asarray(np.broadcast_to(rates, agents), float)
+    trainees = _trainees(_keys(seed, agents), rates, units, sizes)
+    x, history = jnp.asarray(rows, float), []
+    for first in range(0, steps, _STRETCH):
+        trainees, F = _train_stretch(trainees, x, batch, jnp.array(first), jnp.array(steps))
+        history.append(np.asarray(F)[:, : steps - first])
+    return Ensemble(trainees.agent, xr.DataArray(np.hstack(history), dims=("agent", "step")))
+
+
+class _Trainee(NamedTuple):
+    agent: Agent
+    moments: Any
+    key: PRNGKeyArray
+    rate: Scalar
 
 
 @eqx.filter_jit
-def _train_all(one: Any, keys: PRNGKeyArray, rates: Array, *shared: Any) -> tuple[Agent, Array]:
-    return eqx.filter_vmap(lambda key, rate: one(key, rate, *shared))(keys, rates)
-
-
-def _train_one(
-    key: PRNGKeyArray,
-    rate: Float[Array, ""],
-    data: Float[Array, "observation feature"],
-    units: tuple[Observation, Observation],
-    *,
-    steps: int,
-    batch: int,
-    **shape: int,
-) -> tuple[Agent, Float[Array, " step"]]:
+@eqx.filter_vmap(in_axes=(0, 0, None, None))
+def _trainees(
+    key: PRNGKeyArray, rate: Scalar, units: tuple[Observation, Observation], shape: dict[str, int]
+) -> _Trainee:
     birth, life = jax.random.split(key)
-    agent = Agent(data.shape[1], **shape, key=birth, centre=units[0], spread=units[1])
-    weights, frame = eqx.partition(agent, eqx.is_array)
+    agent = Agent(len(units[0]), **shape, key=birth, centre=units[0], spread=units[1])
+    return _Trainee(agent, bounds.ADAM.init(eqx.filter(agent, eqx.is_array)), life, rate)
 
-    def one_step(carry: tuple[Agent, Any], step: Array) -> tuple[tuple[Agent, Any], Array]:
-        picking, sampling = jax.random.split(jax.random.fold_in(life, step))
-        rows = data[jax.random.randint(picking, (batch,), 0, len(data))]
-        noise = jax.random.normal(sampling, (batch, 1, agent.latents))
-        now = rate * (1 + jnp.cos(jnp.pi * step / steps)) / 2
-        learned, moments, F = bounds.learn(eqx.combine(carry[0], frame), carry[1], rows, noise, now)
-        return (eqx.filter(learned, eqx.is_array), moments), F.value
 
-    start = (weights, bounds.ADAM.init(weights))
-    (weights, _), history = jax.lax.scan(one_step, start, jnp.arange(steps))
-    return eqx.combine(weights, frame), history
+@eqx.filter_jit
+@eqx.filter_vmap(in_axes=(eqx.if_array(0), None, None, None, None))
+def _train_stretch(
+    trainee: _Trainee, data: Array, batch: int, first: Int[Array, ""], steps: Int[Array, ""]
+) -> tuple[_Trainee, Float[Array, " step"]]:
+    weights, frame = eqx.partition(trainee.agent, eqx.is_array)
+
+    def one_step(step: Array, carry: tuple[Agent, Any, Array]) -> tuple[Agent, Any, Array]:
+        weights, moments, history = carry
+        picking, sampling = jax.random.split(jax.random.fold_in(trainee.key, step))
+        rows = data[jax.random.bits(picking, (batch,), jnp.uint32) % len(data)]
+        noise = jax.random.normal(sampling, (batch, 1, trainee.agent.latents))
+        rate = trainee.rate * (1 + jnp.cos(jnp.pi * step / steps)) / 2
+        agent, moments, F = bounds.learn(eqx.combine(weights, frame), moments, rows, noise, rate)
+        return eqx.filter(agent, eqx.is_array), moments, history.at[step - first].set(F.value)
+
+    start, last = (weights, trainee.moments, jnp.zeros(_STRETCH)), first + _STRETCH
+    weights, moments, F = jax.lax.fori_loop(first, jnp.minimum(last, steps), one_step, start)
+    return trainee._replace(agent=eqx.combine(weights, frame), moments=moments), F
 
 
 def evaluate(

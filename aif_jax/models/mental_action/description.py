@@ -1,7 +1,7 @@
 """The settings of the model as published."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Literal
 
 import pydantic
 
@@ -65,8 +65,9 @@ class Published(Standalone):
 
         return PublishedProgram(self, structure)
 
-    @pydantic.model_validator(mode="after")
-    def _check_imposed(self) -> Self:
-        if self.imposed and self.imposed not in self.states:
-            raise InputError("needs a depth of 3.", ("imposed",))
-        return self
+    @pydantic.field_validator("imposed")
+    @classmethod
+    def _check_imposed(cls, imposed: str | None, info: pydantic.ValidationInfo) -> str | None:
+        if imposed == "meta_awareness" and info.data.get("depth") == 2:
+            raise InputError("needs a depth of 3.")
+        return imposed
