@@ -7,7 +7,7 @@ import statistics
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from aif_jax.batch import devices
-from aif_jax.bench import features, fresh, loops, parts, peer, scaling, workloads
+from aif_jax.bench import features, fitting, fresh, loops, parts, peer, scaling, workloads
 from aif_jax.bench.timing import Case, best_rate, seconds
 from aif_jax.errors import unknown
 
@@ -93,6 +93,7 @@ SECTIONS = {
     "inference": _on_workloads("Message passing alone", parts.message_passing),
     "planning": _on_workloads("Planning alone", parts.planning),
     "features": Section("Learning, smoothing and search", lambda: measured(features.cases())),
+    "fitting": Section("Likelihood and gradient", lambda: measured(fitting.cases())),
     "single": _on_workloads("One agent", loops.one_agent),
     "first-call": Section("First call, with no cache", _first_calls),
     "memory": Section("Peak memory", _peak_memory),
