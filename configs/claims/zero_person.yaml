@@ -13,6 +13,10 @@ amendments:
     agents kept the self with no unseen cause at all. The self's signal gave a second look at
     attention, and counts imputed with the table being learned reinforced themselves. Now γA(2) is 16
     and the table is updated after each sitting. Both were chosen on the null control alone.
+  - >-
+    The informed agent's table is twice as large, so dropping a useless self earns it more evidence,
+    and under the null control it still pruned 7 points more often. The contrasts now also require
+    that the uninformed agent keeps its self more often, which can only make them smaller.
 model: mpe_self
 params: {gamma_A2: 16}
 agents: 128
@@ -47,7 +51,9 @@ conditions:
   plain_informed: {model: mpe_self_informed}
 tests:
   - says: In the built case, knowing the true cause gets the self pruned
-    effect: built_informed.last.pruned - built_uninformed.last.pruned
+    effect: >-
+      min(built_informed.last.pruned - built_uninformed.last.pruned,
+      built_uninformed.last.kept - built_informed.last.kept)
     unit: of the agents
     at_least: 0.05
     role: central
@@ -60,7 +66,9 @@ tests:
     unit: of the agents
     at_least: 0.5
   - says: In the plain MPE model, knowing the true cause gets the self pruned
-    effect: plain_informed.last.pruned - plain_uninformed.last.pruned
+    effect: >-
+      min(plain_informed.last.pruned - plain_uninformed.last.pruned,
+      plain_uninformed.last.kept - plain_informed.last.kept)
     unit: of the agents
     at_least: 0.05
 control:
