@@ -58,8 +58,8 @@ def kill_repeatedly(out: Path, agents: int, kills: int) -> None:
         (os.killpg if sent == signal.SIGINT else os.kill)(process.pid, sent)
         traceback = "Traceback" in process.communicate()[1]
         print(
-            f"{sent.name} after {wait:.1f} s with {workers} worker(s): {chunks_done(out)} chunks done, "
-            f"exit code {process.returncode}{', with a traceback' * traceback}"
+            f"{sent.name} after {wait:.1f} s with {workers} worker(s): "
+            f"{chunks_done(out)} chunks done, exit code {process.returncode}{', with a traceback' * traceback}"
         )
 
 

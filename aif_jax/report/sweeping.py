@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from aif_jax.report.output import checked_formats
 from aif_jax.report.progress import shown
 from aif_jax.sweeps import plan, work
+from aif_jax.sweeps.errors import SweepError
 from aif_jax.sweeps.progress import Progress
 from aif_jax.sweeps.session import Options, Session
 
@@ -60,9 +61,16 @@ def sweep(
         shared = shard is not None or not wait
         complete = not (shared and work.unfinished(session.store, session.store.chunks))
         if complete and report:
-            # Imported late, so that bad input is refused before the plotting libraries load.
-            from aif_jax.report.writing import write_report
-
-            written = write_report(out, formats=formats)
+            written = _report(out, formats)
     seconds = time.perf_counter() - began
     return Outcome(Path(out), session.header.device, complete, session.simulated, seconds, written)
+
+
+def _report(out: str | Path, formats: Sequence[str]) -> "Report":
+    # Imported late, so that bad input is refused before the plotting libraries load.
+    from aif_jax.report.writing import write_report
+
+    try:
+        return write_report(out, formats=formats)
+    except OSError as error:
+        raise SweepError(f"cannot write the report in {out}: {error.strerror or error}") from error
