@@ -23,7 +23,13 @@ conditions:
   aligned: {gamma_C2: 4, slip_focused: 0, slip_distracted: 0, habit: 0.99, aim: 0.9798}
   unaware: {gamma_C2: 0.125, gamma_A2: 0.25}
 tests:
-  - {says: Uniform G lowers effort, effect: striving.effort - uniform_G.effort, <<: &lowers {unit: nats, at_least: 0.02, role: central}}
+  - says: Uniform G lowers effort
+    effect: striving.effort - uniform_G.effort
+    <<: &lowers
+      unit: nats
+      at_least: 0.02
+      role: central
+      by_construction: &definition Effort is KL[softmax(ln E − G) ‖ E], which is 0 in the limit of each route.
   - {says: A strong habit lowers effort, effect: striving.effort - strong_habit.effort, <<: *lowers}
   - {says: An aligned habit lowers effort, effect: misaligned.effort - aligned.effort, <<: *lowers}
   - says: With uniform G, effort is negligible
@@ -31,7 +37,7 @@ tests:
     <<: &vanishes
       unit: nats
       at_most: 0.02
-      by_construction: Effort is KL[softmax(ln E − G) ‖ E], which is 0 in the limit of each route.
+      by_construction: *definition
   - {says: "With a strong habit, effort is negligible", effect: strong_habit.effort, <<: *vanishes}
   - {says: "With an aligned habit, effort is negligible", effect: aligned.effort, <<: *vanishes}
   - says: High meta-awareness helps to make G uniform

@@ -17,6 +17,7 @@ tests:
     unit: of its reactions
     at_least: 0.1
     role: central
+    by_construction: In part. γC weighs the only reason that the agent has to react.
   - says: It is less provoked by unpleasant contact
     effect: high.reacts_to_pain - low.reacts_to_pain
     at_least: 0.05

@@ -7,7 +7,8 @@ design: >-
 amendments:
   - >-
     The aside on most learners was added. A few agents meet the rules for MPE by chance over four
-    sittings, so the central statement can hold while the maps show no MPE. It has no say in the verdict.
+    sittings, so the central statement can hold while the maps show hardly any MPE. An aside has no
+    say in the verdict.
 model: mpe_practice
 params: {gamma_A2: 4, gamma_B: 0.125, gamma_C: 0.125}
 agents: 128

@@ -22,6 +22,7 @@ tests:
     unit: nats
     at_least: 0.02
     role: central
+    by_construction: In part. A shut gate leaves level 1 nothing to update on.
   - says: Metabolic cost is lower in an MPE mode
     effect: staying.late.updates - mode.late.updates
     unit: nats

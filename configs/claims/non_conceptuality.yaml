@@ -21,6 +21,7 @@ tests:
     unit: nats
     at_least: 0.02
     role: central
+    by_construction: A sharp likelihood against a flat prior moves belief at every step.
   - says: The present outcome rules belief more than it ordinarily does
     effect: now.presence - ordinary.presence
     at_least: 0.05

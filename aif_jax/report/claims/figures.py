@@ -39,17 +39,22 @@ def draw(finding: Finding, stem: Path, formats: Sequence[str]) -> list[Path]:
     width = _PANEL_INCHES[0] * (_COLUMNS if columns > 1 else 1.5)
     with style.figure(width, _PANEL_INCHES[1] * rows) as figure:
         for index, plot in enumerate(finding.plots):
-            _draw_panel(figure.add_subplot(rows, columns, index + 1), finding.study, plot)
+            _draw_panel(
+                figure.add_subplot(rows, columns, index + 1),
+                finding.study,
+                plot,
+                96 // max(columns, 2),
+            )
         return style.save(figure, stem, formats)
 
 
-def _draw_panel(axes: Axes, study: Study, plot: Plot) -> None:
+def _draw_panel(axes: Axes, study: Study, plot: Plot, title_width: int) -> None:
     condition, name = next(iter(plot.series))
     model = study.models[condition]
     measure = (_UNLISTED | model.measures | study.experiment.measures).get(name, Measure(value=0))
     is_regime = name not in model.measures and name in Rules(model.regimes).names
     title = plot.panel.title or measure.about or f"{'Share in ' * is_regime}{_words(name)}"
-    axes.set_title(textwrap.fill(style.shortened(title, 90), 32), loc="left")
+    axes.set_title(textwrap.fill(style.shortened(title, 90), title_width), loc="left")
     label = measure.unit
     if len(plot.panel.show) == 1:
         label = _words(name) + f" ({label})" * bool(label)

@@ -21,17 +21,26 @@ A statement **holds** if its whole 95% interval over agents clears a bound that 
 beforehand, and **fails** if the whole interval falls short. A claim is **supported** if all its \
 statements hold in every setting and under enough of the perturbations. It is **not supported** if \
 no central statement holds in any setting, or only one that holds as well with the mechanism cut. \
-Otherwise it is **conditional**, and the conditions are listed."""
+Otherwise it is **conditional**, and the conditions are listed.
+
+The other settings change one thing each: the world's volatility (`world_gamma_B`), the true \
+sharpness of inner signals (`signal_gamma_A2`), the wish to meditate (`gamma_C2`), or whether \
+level 1 infers its own precisions (`mpe_inferred`). A perturbation moves all our tables and \
+thresholds at once, at random."""
+
+_OUTRIGHT = "In the reference setting:"
+_ELSEWHERE = "In other settings only:"
+_ASIDES = "Asides, which have no say in a verdict and are not all the paper's own:"
+_BUILT_IN = "† It follows, wholly or in part, from how the model is built."
 
 
 def markdown(records: Sequence[Record], image: Callable[[Record], str], brief: bool = False) -> str:
     """Return the page. `image` gives a figure's address. `brief` leaves out effects by setting."""
     claims = [record for record in records if not record["config"]["supplement"]]
-    counts = collections.Counter(record["verdict"] for record in claims)
-    tally = ", ".join(f"{counts[verdict]} {words}" for verdict, words in VERDICTS.items())
-    blocks = ["# The claims of the MPE paper, tested"]
-    blocks += [f"Of {len(claims)} claim{'s' * (len(claims) != 1)}: {tally}."] if claims else []
-    blocks += [*_warnings(records), _summary(records), _READING, *_against(claims)]
+    blocks = ["# The claims of the MPE paper, tested", *[_tally(claims)] * bool(claims)]
+    blocks += [*_warnings(records), _summary(records)]
+    blocks += [_BUILT_IN] * any(record["by_construction"] for record in records)
+    blocks += [_READING, *_against(claims)]
     for record in records:
         blocks += _section(record, image, brief)
     run = records[0]["run"]
@@ -99,42 +108,70 @@ def _warnings(records: Sequence[Record]) -> Iterator[str]:
         yield f"> The designs were changed for this run: {_plain(changes)}."
 
 
-def _summary(records: Sequence[Record]) -> str:
-    rows = [
-        [
-            _link(record) + " (supplement)" * record["config"]["supplement"],
-            _plain(record["claim"]),
-            f"**{VERDICTS[record['verdict']]}**",
-            f"{_plain(record['statement'])}: {_with_unit(record)}"
-            + ", by construction" * bool(record["by_construction"]),
-            _share(record["share_of_perturbations"]),
-        ]
-        for record in records
-    ]
-    headings = [
-        "Id",
-        "Claim",
-        "Verdict",
-        "Main effect (95% interval)",
-        "Perturbations with all parts",
-    ]
-    return _table(headings, rows)
-
-
-def _against(claims: Sequence[Record]) -> list[str]:
-    failed = [
-        f"{_link(record)}: “{_plain(test['says'])}” fails. The effect is {_with_unit(test)}, where "
-        f"{_needed(test)} was needed.{_exceptions(test)}"
+def _tally(claims: Sequence[Record]) -> str:
+    counts = collections.Counter(record["verdict"] for record in claims)
+    tally = ", ".join(f"{counts[verdict]} {words}" for verdict, words in VERDICTS.items())
+    broken = sum(
+        record["verdict"] == "conditional" and any(map(_fails_everywhere, _deciding(record)))
         for record in claims
-        for test in record["tests"]
-        if test["role"] != "aside" and test["outcome"] == "fails"
+    )
+    warning = f" In {broken} of the conditional ones, some part fails in every setting."
+    return f"Verdicts: {tally}.{warning * bool(broken)}"
+
+
+def _deciding(record: Record) -> list[Record]:
+    return [test for test in record["tests"] if test["role"] != "aside"]
+
+
+def _fails_everywhere(test: Record) -> bool:
+    return all(found["outcome"] == "fails" for found in [test, *test["settings"].values()])
+
+
+def _summary(records: Sequence[Record]) -> str:
+    headings = ["Id", "Claim", "Verdict", "Main statement, with its effect (95% interval)"]
+    return _table([*headings, "Parts that hold", "Perturbations where all do"], map(_line, records))
+
+
+def _line(record: Record) -> list[str]:
+    outcomes = [test["outcome"] for test in _deciding(record)]
+    main = next(test for test in record["tests"] if test["role"] == "central")
+    result = {"holds": "", "fails": " (fails)", "unclear": " (unclear)"}[main["outcome"]]
+    return [
+        _link(record) + " (supplement)" * record["config"]["supplement"],
+        _plain(record["claim"]),
+        f"**{VERDICTS[record['verdict']]}**",
+        f"{_plain(main['says'])}{result}: {_with_unit(main)}"
+        + " †" * bool(main["by_construction"]),
+        f"{outcomes.count('holds')} of {len(outcomes)}",
+        _share(record["share_of_perturbations"]),
     ]
-    return ["## Results that go against the paper", _list(failed)] if failed else []
 
 
-def _exceptions(test: Record) -> str:
-    held = [label for label, found in test["settings"].items() if found["outcome"] == "holds"]
-    return f" It holds with {_plain(' or '.join(held))}." if held else ""
+def _against(claims: Sequence[Record]) -> Iterator[str]:
+    groups = collections.defaultdict(list)
+    for record in claims:
+        for test in record["tests"]:
+            named = f"{_link(record)}: “{_plain(test['says'])}”"
+            is_aside = test["role"] == "aside"
+            if test["outcome"] == "fails":
+                groups[_ASIDES if is_aside else _OUTRIGHT].append(f"{named} {_failure(test)}")
+            elif not is_aside and (failed := _settings(test, "fails")):
+                groups[_ELSEWHERE].append(f"{named} fails with {failed}.")
+    if groups:
+        yield "## Results that go against the paper"
+    for title in (_OUTRIGHT, _ELSEWHERE, _ASIDES):
+        yield from [title, _list(groups[title])] if title in groups else []
+
+
+def _failure(test: Record) -> str:
+    held = _settings(test, "holds")
+    exception = f" It holds with {held}." if held else ""
+    return f"fails: {_with_unit(test)}, where {_needed(test)} was needed.{exception}"
+
+
+def _settings(test: Record, outcome: str) -> str:
+    labels = [label for label, found in test["settings"].items() if found["outcome"] == outcome]
+    return _plain(" or ".join(labels))
 
 
 def _section(record: Record, image: Callable[[Record], str], brief: bool) -> Iterator[str]:
