@@ -1,5 +1,6 @@
 """`aif-jax claims`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -40,9 +41,13 @@ def command(
     if out is None:
         raise InputError("say where the results go, with --out FOLDER.")
     changes = overrides.parse(assignments or ())
-    records = writing.claims(
-        out, experiments or (), changes, quick=quick, device=device, formats=formats or ()
-    )
+    try:
+        records = writing.claims(
+            out, experiments or (), changes, quick=quick, device=device, formats=formats or ()
+        )
+    except KeyboardInterrupt:
+        print("No verdicts were written. Run the claims again from the start.", file=sys.stderr)
+        raise
     files = [out / name for name in (writing.REPORT, writing.CLAIMS, writing.SUPPLEMENTS)]
     files = [path for path in files if path.exists()]
     if as_json:

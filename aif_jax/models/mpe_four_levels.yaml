@@ -41,16 +41,9 @@ levels:
     horizon: 0
 
 links:
-  - {factor: attention, sets: gamma_A, of: sense, gains: [gain_focused, gain_distracted], message: evidence, shapes_process: true}
-  - {factor: expectation, sets: gamma_B, of: contact, gains: [gain_open, gain_expecting]}
-  - {factor: stance, sets: gamma_C, of: sense, gains: [gain_equanimous, gain_reactive], message: evidence}
-  - factor: stance
-    sets: gamma_C
-    of: &inner_senses [felt_attention, felt_expectation, felt_stance]
-    gains: [gain_equanimous, gain_reactive]
-  - {factor: mood, sets: gamma_G, of: perception, gains: [gain_positive, gain_negative], source: belief, message: evidence}
-  - {factor: awareness, sets: gamma_A, of: *inner_senses, gains: [gain_aware, gain_unaware], source: belief, message: evidence}
-  - {factor: clarity, sets: gamma_A, of: felt_awareness, gains: [gain_clear, gain_hazy], source: belief, message: evidence}
+  gamma_A.felt_attention: {source: belief, shapes_process: false}
+  gamma_A.felt_awareness:
+    {factor: clarity, gains: [gain_clear, gain_hazy], source: belief, message: evidence}
 
 process:
   factors:

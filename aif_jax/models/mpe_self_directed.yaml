@@ -66,16 +66,10 @@ levels:
     learn_E: {confidence: novice_counts, rate: learns_habit * (trial < practice)}
 
 links:
-  - {factor: attention, sets: gamma_A, of: sense, gains: [gain_focused, gain_distracted], message: evidence, shapes_process: true}
-  - {factor: expectation, sets: gamma_B, of: contact, gains: [gain_open, gain_expecting]}
-  - {factor: stance, sets: gamma_C, of: sense, gains: [gain_equanimous, gain_reactive], message: evidence}
-  - factor: stance
-    sets: gamma_C
-    of: &inner_senses [felt_attention, felt_expectation, felt_stance, felt_senses]
-    gains: [gain_equanimous, gain_reactive]
-  - {factor: mood, sets: gamma_G, of: perception, gains: [gain_positive, gain_negative], source: belief, message: evidence}
-  - {factor: awareness, sets: gamma_A, of: *inner_senses, gains: [gain_aware, gain_unaware], message: evidence, shapes_process: true}
-  - {factor: senses, sets: gate, of: sense, gains: [0, 1]}
+  gamma_A.felt_attention: &inner_senses
+    of: [felt_attention, felt_expectation, felt_stance, felt_senses]
+  gamma_C.felt_attention: *inner_senses
+  gate.sense: {factor: senses, gains: [0, 1]}
 
 process:
   factors:
