@@ -5,6 +5,6 @@ sweep:
   deviant_rate: {from: 0.02, to: 0.5, points: 16, scale: log}
   gamma_A: {from: 0.125, to: 4, points: 16, scale: log}
 agents: 32 # in each cell
-steps: 600
-burn_in: 200
+steps: 3000
+burn_in: 2000
 seed: 0

@@ -5,6 +5,6 @@ sweep:
   volatility: {from: 0.002, to: 0.2, points: 13, scale: log}
   forgetting: {from: 0.002, to: 1, points: 16, scale: log}
 agents: 32 # in each cell
-steps: 1200
-burn_in: 200
+steps: 3000
+burn_in: 1500
 seed: 0

@@ -187,7 +187,7 @@ class Level(Record):
     """The habit's strength: E is raised to this power."""
     gamma_G: PrecisionField = Precision()
     action_precision: Entry = 1.0
-    """Actions are drawn from the policy posterior to this power. Beliefs do not depend on it."""
+    """Actions are drawn from the policy posterior to this power: 1e6 takes the best."""
     learn_E: Learning | None = None
     inference: Inference = "auto"
     """How coupled factors are inferred. auto is exact up to 1,024 joint states."""

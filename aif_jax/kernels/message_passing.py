@@ -1,4 +1,4 @@
-"""Approximate smoothing by marginal message passing (Parr et al. 2019), in the form pymdp has.
+"""Approximate smoothing by marginal message passing, in the form pymdp has.
 
 ln q_t = E[ln A(o_t | s)] + ½ ln(B q_t-1) + ½ ln(B† q_t+1) + constant
 

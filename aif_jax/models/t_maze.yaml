@@ -1,4 +1,4 @@
-# After Friston et al. (2015), "Active inference and epistemic value". See docs/tasks.md.
+# See docs/tasks.md.
 name: t_maze
 about: One arm of a maze is baited. The agent has two moves, and may spend one on a cue.
 

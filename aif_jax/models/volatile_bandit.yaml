@@ -1,4 +1,3 @@
-# After Behrens et al. (2007), "Learning the value of information in an uncertain world".
 # See docs/tasks.md.
 name: volatile_bandit
 about: Two arms swap their payoffs without warning. The agent learns each arm's odds, and forgets.
