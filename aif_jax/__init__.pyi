@@ -25,12 +25,12 @@ from .errors import InputError as InputError
 from .generative.arrays import from_arrays as from_arrays
 from .generative.conversion import from_pymdp as from_pymdp
 from .generative.model import Model as Model
-from .report.papers.reproduction import reproduce as reproduce
-from .report.drawing import draw_model as draw_model
 from .report.claims.writing import claims as claims
+from .report.drawing import draw_model as draw_model
 from .report.fitting import fit as fit
 from .report.fitting import recover as recover
 from .report.fitting import recover_models as recover_models
+from .report.papers.reproduction import reproduce as reproduce
 from .report.sweeping import sweep as sweep
 from .report.tracing import run as run
 from .report.writing import write_report as write_report

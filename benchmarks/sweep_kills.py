@@ -56,10 +56,10 @@ def kill_repeatedly(out: Path, agents: int, kills: int) -> None:
             sys.exit(f"The sweep ended before kill {number + 1}: {process.communicate()[1]}")
         # A terminal sends Ctrl-C to the whole process group.
         (os.killpg if sent == signal.SIGINT else os.kill)(process.pid, sent)
-        traceback = "Traceback" in process.communicate()[1]
+        traceback = ", with a traceback" * ("Traceback" in process.communicate()[1])
         print(
             f"{sent.name} after {wait:.1f} s with {workers} worker(s): "
-            f"{chunks_done(out)} chunks done, exit code {process.returncode}{', with a traceback' * traceback}"
+            f"{chunks_done(out)} chunks done, exit code {process.returncode}{traceback}"
         )
 
 

@@ -103,7 +103,9 @@ def _chosen(names: list[str], models: list[str], draws: list[int]) -> "dict[str,
 def _print_rows(rows: "Sequence[Row]", mean: float | None) -> None:
     units = {row.unit for row in rows}
     columns = {
-        rows[0].unit * (len(units) == 1): [row.name if row.size is None else f"{row.size:,} {row.name}" for row in rows],
+        rows[0].unit * (len(units) == 1): [
+            row.name if row.size is None else f"{row.size:,} {row.name}" for row in rows
+        ],
         "shape": [row.shape.replace(" × ", "×") for row in rows],
         "aif-jax": [_figure(row.ours) for row in rows],
         rows[0].baseline_name or "baseline": [_figure(row.baseline) for row in rows],

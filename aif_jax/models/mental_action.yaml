@@ -12,7 +12,7 @@ parameters:
   signal_gamma_A3: {default: gamma_A3, min: 0, about: How sharp the sense of meta-awareness really is.}
   gamma_G: {default: 2, min: 0, symbol: γG}
   action_precision:
-    default: 512
+    default: 1e6
     min: 0
     about: "1 draws an action from the policy posterior. A large value takes the best, as the paper does."
   sense_accuracy: &probability {default: 0.75, min: 0, max: 1}
@@ -64,8 +64,8 @@ levels:
         habit:
           - stay_habit / (stay_habit + switch_habit)
           - switch_habit / (stay_habit + switch_habit)
-    gamma_E: action_precision
-    gamma_G: action_precision * gamma_G
+    action_precision: action_precision
+    gamma_G: gamma_G
 
   awareness:
     factors:

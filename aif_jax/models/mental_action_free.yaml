@@ -30,8 +30,8 @@ levels:
           - stay_habit / (stay_habit + switch_habit)
           - switch_habit / (stay_habit + switch_habit)
     horizon: 1
-    gamma_E: action_precision
-    gamma_G: action_precision * gamma_G
+    action_precision: action_precision
+    gamma_G: gamma_G
 
 process:
   factors:

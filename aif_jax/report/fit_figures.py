@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import string
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from scipy import special
 
 from aif_jax.analysis.fitting.fits import Fit, log_evidence
+from aif_jax.analysis.fitting.predictive import BY_BLOCK, BY_PARTICIPANT
 from aif_jax.analysis.fitting.recovery import ModelRecovery, Recovery
 from aif_jax.analysis.fitting.study import Candidate, Study
 from aif_jax.report import style
@@ -68,9 +70,15 @@ def _ranges(
 
 
 def _name_participants(axes: Axes, names: Sequence[str]) -> None:
-    shown = [style.shortened(name, 14) for name in names] if len(names) <= _MOST_NAMED else []
+    stems = {name.rstrip(string.digits) for name in names}
+    shared = stems.pop() if len(stems) == 1 < len(names) else ""
+    shared = shared if shared[-1:] in ("_", "-", " ") else ""
+    shown = [
+        style.shortened(n.removeprefix(shared), 14) for n in names if len(names) <= _MOST_NAMED
+    ]
     axes.set_xticks(range(len(shown)), shown, rotation=90, size=5.5)
-    axes.set_xlabel("" if shown else f"{len(names):,} participants, in order")
+    named = f"Participant {style.shortened(shared)}…" if shared else "Participant"
+    axes.set_xlabel(named if shown else f"{len(names):,} participants, in order")
 
 
 def of_fit(fit: Fit, study: Study, folder: Path, formats: Sequence[str]) -> list[Path]:
@@ -117,12 +125,12 @@ def _predictive(fit: Fit, study: Study, stem: Path, formats: Sequence[str]) -> l
                     (place - (len(answers) - 1) / 2) * 0.6 / len(answers),
                     style.LINE_COLOURS[place],
                 )
-                _shares(conditions, own[~own["by"].isin(["trials", "participant"])], shift, colour)
-                _shares(blocks, own[own["by"] == "trials"], shift, colour)
-                each = own[own["by"] == "participant"]
+                _shares(conditions, own[~own["by"].isin([BY_BLOCK, BY_PARTICIPANT])], shift, colour)
+                _shares(blocks, own[own["by"] == BY_BLOCK], shift, colour)
+                each = own[own["by"] == BY_PARTICIPANT]
                 label = style.shortened(str(answer), 12)
                 _ranges(people, each["observed"], each["predicted"], each, colour, label=label)
-            people.axline((0.5, 0.5), slope=1, color="#BBBBBB", lw=0.6, zorder=0)
+            people.axline((people.get_xlim()[0],) * 2, slope=1, color="#BBBBBB", lw=0.6, zorder=0)
             people.set(xlabel="Observed share", ylabel="Predicted share", title="By participant")
             people.legend(loc="upper left", bbox_to_anchor=(1, 1), handletextpad=0, markerscale=1.6)
             conditions.set(ylabel=f"Share of {style.shortened(str(name))}", title="By condition")
@@ -135,7 +143,7 @@ def _shares(axes: Axes, rows: Any, shift: float, colour: str) -> None:
     _ranges(axes, x + shift, rows["predicted"], rows, colour)
     axes.plot(x + shift, rows["observed"], "x", ms=3.5, mew=0.7, color=style.INK)
     pairs = zip(rows["by"], rows["part"], strict=True)
-    labels = [style.shortened(part if by == "trials" else f"{by}: {part}") for by, part in pairs]
+    labels = [style.shortened(part if by == BY_BLOCK else f"{by}: {part}") for by, part in pairs]
     axes.set_xticks(x, labels, rotation=40, ha="right", rotation_mode="anchor", size=6.5)
     axes.set_xlim(-0.6, max(len(rows), 1) - 0.4)
 

@@ -50,7 +50,7 @@ def test_beliefs_and_actions_follow_bayes_rule(trace, agent):
         outcomes = [run[f"observation_{modality}"][t] for modality in MODALITIES]
         beliefs, odds = one_step(priors, outcomes, [run[f"state_{f}"][t] for f in FACTORS])
         np.testing.assert_allclose([run[f"belief_{f}"][t] for f in FACTORS], beliefs, atol=1e-4)
-        assert action == (odds > 0) or abs(odds) < 0.03
+        assert action == (odds > 0) or abs(odds) < 1e-3
         moves = (channel(0.8), MOVES[action], channel(0.9))
         priors = [B @ belief for B, belief in zip(moves, beliefs, strict=True)]
 

@@ -1,7 +1,6 @@
 """How a table's columns, by trial, lie in the engine's record, by step."""
 
 import dataclasses
-import math
 import re
 import zlib
 from collections.abc import Mapping
@@ -16,6 +15,7 @@ from aif_jax.generative.description import Entry
 from aif_jax.generative.wiring import Wiring
 
 Codes = NDArray[np.int32]
+MAX_STEPS = 20_000
 MAX_CELLS = 2 * 10**7
 """The most participants × steps of the longest."""
 
@@ -107,10 +107,14 @@ class Layout:
                 record[field.key][0] = MISSING  # no result comes before the first trial
         return record
 
-    def check_size(self, participants: int, trials: float) -> None:
-        if participants * trials * self.trial_length > MAX_CELLS:
+    def check_size(self, participants: int, trials: int) -> None:
+        if (steps := trials * self.trial_length) > MAX_STEPS:
             raise InputError(
-                f"{participants:,} participants × {math.ceil(trials):,} trials is more than the "
+                f"a session of {steps:,} steps is more than the limit of {MAX_STEPS:,}."
+            )
+        if participants * steps > MAX_CELLS:
+            raise InputError(
+                f"{participants:,} participants × {trials:,} trials is more than the "
                 f"limit of {MAX_CELLS:,} steps in all. Fit them in parts."
             )
 

@@ -24,7 +24,8 @@ from aif_jax.engine.step import Engine
 from aif_jax.errors import InputError
 
 Params = Mapping[str, NDArray[Any]]
-_EXACT_TILE = 256
+_EXACT_AGENTS = 2**14
+"""About the points in one round of sampling. One tile width serves every round."""
 
 
 class Likelihood:
@@ -78,7 +79,7 @@ class Likelihood:
         """
         if self.is_exact:
             function = _compiled(_exact, self._engine, self._scoring)
-            tiling = Tiling.fitting(self._engine.floats_per_agent, 2 * _EXACT_TILE)
+            tiling = Tiling.fitting(self._engine.floats_per_agent, _EXACT_AGENTS)
         else:
             function = _compiled(_filtered, self._engine, self._scoring, count)
             tiling = Tiling.fitting(self._engine.floats_per_agent, 2**30).divided(count)

@@ -1,6 +1,7 @@
 """Posterior predictive checks: the fitted participants do the experiment again."""
 
 import itertools
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
@@ -14,6 +15,7 @@ from aif_jax.analysis.fitting.study import Candidate
 from aif_jax.generative.wiring import Node, Site, Wiring
 
 REPLICATES = 100
+BY_BLOCK, BY_PARTICIPANT = "(block of trials)", "(participant)"
 _BLOCKS = 8
 _CELLS_AT_ONCE = 2**21
 _MOST_CONDITIONS = 12
@@ -24,20 +26,9 @@ Split = tuple[str, Sequence[str], Codes]
 
 def checks(candidate: Candidate, data: Data, posterior: xr.Dataset, config: Config) -> pd.DataFrame:
     """Return each answer's observed and predicted share: by condition, block and participant."""
-    fields, trials = candidate.layout.fields, int(data.trials.max())
-    given = {field.name: data.codes[field.name] for field in imposed(candidate)}
-    record = candidate.layout.record(given, trials, len(data.participants))
-    people = np.arange(len(data.participants))
-    batches = min(len(people), -(-len(people) * trials * REPLICATES // _CELLS_AT_ONCE))
+    fields = candidate.layout.fields
     counts: dict[tuple[Field, str, tuple[str, ...]], list[np.ndarray]] = {}
-    for members in np.array_split(people, batches):
-        draws = posterior["draws"].values[members, :REPLICATES].reshape(-1, len(candidate.space))
-        params = dict(zip(candidate.priors, draws.T, strict=True))
-        streams = (data.streams[members, None] + np.arange(REPLICATES, dtype=np.uint32)).ravel()
-        again = simulated(
-            candidate, params, record, members.repeat(REPLICATES), streams, config.seed
-        )
-        codes = {name: _beside(data.codes[name][:, members], again[name]) for name in again}
+    for codes in _repeats(candidate, data, posterior["draws"].values, config.seed):
         for field in (field for field in fields if field.is_response):
             for by, parts, part_of in _splits(field, fields, codes):
                 tally = _tally(codes[field.name], len(field.labels), part_of, len(parts))
@@ -46,10 +37,26 @@ def checks(candidate: Candidate, data: Data, posterior: xr.Dataset, config: Conf
     for (field, by, parts), tallies in counts.items():
         tally = np.concatenate(tallies)
         tables.append(_shares(field, by, parts, tally.sum(0), config.interval))
-        if by == "trials":
+        if by == BY_BLOCK:
             each = tally.sum(2).swapaxes(0, 1)
-            tables.append(_shares(field, "participant", data.participants, each, config.interval))
+            tables.append(_shares(field, BY_PARTICIPANT, data.participants, each, config.interval))
     return pd.concat(tables, ignore_index=True)
+
+
+def _repeats(
+    candidate: Candidate, data: Data, draws: np.ndarray, seed: int
+) -> Iterator[dict[str, Codes]]:
+    """Yield the columns of some participants at a time, beside those of their repeats."""
+    people, trials = np.arange(len(data.participants)), int(data.trials.max())
+    given = {field.name: data.codes[field.name] for field in imposed(candidate)}
+    record = candidate.layout.record(given, trials, len(people))
+    batches = min(len(people), math.ceil(len(people) * trials * REPLICATES / _CELLS_AT_ONCE))
+    for members in np.array_split(people, batches):
+        values = draws[members, :REPLICATES].reshape(-1, len(candidate.space))
+        params = dict(zip(candidate.priors, values.T, strict=True))
+        streams = (data.streams[members, None] + np.arange(REPLICATES, dtype=np.uint32)).ravel()
+        again = simulated(candidate, params, record, members.repeat(REPLICATES), streams, seed)
+        yield {name: _beside(data.codes[name][:, members], again[name]) for name in again}
 
 
 def _beside(observed: Codes, again: Codes) -> Codes:
@@ -62,11 +69,8 @@ def _splits(field: Field, fields: Sequence[Field], codes: Mapping[str, Codes]) -
     own = codes[field.name]
     edges = np.unique(np.linspace(0, len(own), _BLOCKS + 1).astype(int))
     blocks = [f"{start + 1} to {stop}" for start, stop in itertools.pairwise(edges)]
-    yield (
-        "trials",
-        blocks,
-        np.arange(len(blocks), dtype=np.int32).repeat(np.diff(edges))[:, None, None],
-    )
+    block_of = np.arange(len(blocks), dtype=np.int32).repeat(np.diff(edges))
+    yield BY_BLOCK, blocks, block_of[:, None, None]
     for other in (other for other in fields if len(other.labels) <= _MOST_CONDITIONS):
         # An action is split by what came before it, which may be in the last trial's row.
         is_earlier = other.column.step < field.column.step + (not other.is_response)
@@ -92,7 +96,8 @@ def _shares(
     seen = (totals[0, :, 0] > 0) & totals[1:, :, 0].any(0)
     shares = (tally / np.where(totals > 0, totals, np.nan))[:, seen]
     levels = [0.5, (1 - interval) / 2, (1 + interval) / 2]
-    predicted = np.nanquantile(shares[1:], levels, axis=0).reshape(3, -1)
+    runs = shares[1:].reshape(len(shares) - 1, -1)
+    predicted = np.nanquantile(runs, levels, axis=0) if seen.any() else np.empty((3, 0))
     return pd.DataFrame(
         {
             "column": field.name,

@@ -52,7 +52,7 @@ def simulated(
     engine, layout = Engine(candidate.model), candidate.layout
     trials = (len(next(iter(record.values()))) - layout.steps(0)) // layout.trial_length
     function = _compiled(engine, layout, trials)
-    tiling = Tiling.fitting(engine.floats_per_agent, 512)
+    tiling = Tiling.fitting(engine.floats_per_agent, max(len(participant), 512))
     return tiling.run(function, params, participant, jax.device_put(record), streams, seed)
 
 

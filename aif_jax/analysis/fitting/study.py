@@ -83,6 +83,7 @@ def load(source: Source, changes: Mapping[str, Any] | None = None) -> Study:
     data = _plain(files.read_yaml(file) if file else source)
     for key, value in (changes or {}).items():
         _change(data, key, _plain(value))
+        _release(data, key if value is not None else "")
     with files.located(file) if file and not changes else contextlib.nullcontext():
         config = files.validated(Config, data)
         folder = file.parent if file else Path()
@@ -116,6 +117,15 @@ def _change(data: Any, key: str, value: Any) -> None:
         data[last] = value
     elif data.pop(last, None) is None:
         raise unknown("key", last, map(str, data), tuple(owners))
+
+
+def _release(data: dict[str, Any], key: str) -> None:
+    """A parameter that is fixed by a change is no longer fitted, and the other way round."""
+    section, _, name = key.partition(".")
+    other = data.get({"params": "fit", "fit": "params"}.get(section, ""))
+    released = isinstance(other, dict) and other.pop(name, None) is not None
+    if released and isinstance(named := data.get("identifiable"), list):
+        data["identifiable"] = [own for own in named if own != name]
 
 
 def _alternative(name: str, config: Config, main: Candidate, folder: Path) -> Candidate:

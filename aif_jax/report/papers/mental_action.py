@@ -80,8 +80,8 @@ def _belief(plot: Axes, trace: xr.Dataset, factor: str) -> None:
 def _perception(plot: Axes, trace: xr.Dataset) -> None:
     belief = trace["belief_stimulus"].sel(states_stimulus="deviant").values
     plot.plot(belief.mean(0), color=RED, label="mean")
-    low, high = np.quantile(belief, [0.25, 0.75], axis=0)
-    plot.fill_between(trace["time"], low, high, color=RED, alpha=0.2, lw=0, label="middle half")
+    low, high = np.quantile(belief, [0.05, 0.95], axis=0)
+    plot.fill_between(trace["time"], low, high, color=RED, alpha=0.2, lw=0, label="middle 90%")
     plot.set_ylabel("belief in a deviant")
     plot.legend(loc="upper right", ncols=2, borderaxespad=0, columnspacing=1, handlelength=1)
 
