@@ -27,10 +27,11 @@ def first_call(model: str, side: str, agents: int, steps: int) -> FirstCall:
     command = [sys.executable, "-m", __name__, model, side, str(agents), str(steps)]
     settings = os.environ | {"JAX_ENABLE_COMPILATION_CACHE": "false"}
     child, peak = psutil.Popen(command, env=settings, stdout=subprocess.PIPE), 0
-    with child, contextlib.suppress(psutil.NoSuchProcess):
-        while child.poll() is None:
-            peak = max(peak, child.memory_info().rss)
-            time.sleep(_SAMPLING_SECONDS)
+    with child:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            while child.poll() is None:
+                peak = max(peak, child.memory_info().rss)
+                time.sleep(_SAMPLING_SECONDS)
         printed = child.stdout.read()
     if child.returncode:
         raise subprocess.CalledProcessError(child.returncode, command)

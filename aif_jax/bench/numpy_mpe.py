@@ -93,7 +93,7 @@ class Mind:
         half = np.full((len(self.rows), 2), 0.5, dtype)
         self.true = {f: choose(f"state_{f}", half) for f in (*MENTAL, "awareness")}
         self.true["contact"] = np.zeros_like(self.rows)
-        self.prior = dict.fromkeys((*MENTAL, "mood", "awareness"), half)
+        self.prior: dict[str, Floats] = dict.fromkeys((*MENTAL, "mood", "awareness"), half)
         self.prior["contact"] = np.full((len(self.rows), 3), 1 / 3, dtype)
         self.last: tuple[Floats, Floats, Floats] | None = None
 

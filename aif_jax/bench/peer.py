@@ -34,7 +34,7 @@ def make_agent(workload: Workload, precisions: Precisions, **options: Any) -> An
         return precisions[name].reshape(-1, *(1,) * table.ndim) * table
 
     agents = len(precisions["gamma_A"])
-    settings = {"policy_len": workload.horizon, "num_iter": workload.iterations} | options
+    settings: dict[str, Any] = {"policy_len": workload.horizon, "num_iter": workload.iterations}
     return Agent(
         A=[
             jnp.asarray(softmax(scaled("gamma_A", np.log(np.maximum(A, np.exp(-16)))), 1))
@@ -46,7 +46,7 @@ def make_agent(workload: Workload, precisions: Precisions, **options: Any) -> An
         A_dependencies=workload.A_dependencies,
         action_selection="stochastic",
         batch_size=agents,
-        **settings,
+        **settings | options,
     )
 
 

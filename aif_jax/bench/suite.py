@@ -67,9 +67,11 @@ def _first_calls() -> Iterator[Row]:
 
     for name, workload in workloads.standard().items():
         ours = quickest(name, "aif-jax")
-        theirs = quickest(name, "pymdp") if peer.version() else None
-        beside = ("pymdp", theirs, 1, theirs / ours) if theirs else ()
-        yield Row(name, workload.shape, "s", ours, 1, *beside)
+        if peer.version():
+            theirs = quickest(name, "pymdp")
+            yield Row(name, workload.shape, "s", ours, 1, "pymdp", theirs, 1, theirs / ours)
+        else:
+            yield Row(name, workload.shape, "s", ours, 1)
     yield Row("mpe", "3 levels", "s", quickest("mpe", "aif-jax"), 1)
 
 

@@ -11,6 +11,7 @@ import sys
 import typer
 
 from aif_jax.cli import common
+from aif_jax.sweeps.stopping import exiting_at_once
 
 COMMANDS = (
     "sweep",
@@ -46,4 +47,5 @@ def main() -> None:
     common.use_compilation_cache()
     sys.stdout.reconfigure(errors="backslashreplace")  # pyright: ignore[reportAttributeAccessIssue]
     signal.signal(signal.SIGTERM, common.stop)
-    app(prog_name="aif-jax")
+    with exiting_at_once():
+        app(prog_name="aif-jax")

@@ -49,14 +49,15 @@ class Engine:
         return self.model.wiring(dict(self.structure))
 
     @functools.cached_property
-    def _slots(self) -> dict[str, int]:
+    def slots(self) -> dict[str, int]:
+        """Each draw of a step, by name, with its row in the noise."""
         controls = [c for policies in self.wiring.policies.values() for c in policies.controls]
         names = self.process.draw_names(self.wiring) + [f"action_{c}" for c in controls]
         return {name: slot for slot, name in enumerate(names)}
 
     @property
     def draws(self) -> int:
-        return len(self._slots)
+        return len(self.slots)
 
     @property
     def floats_per_agent(self) -> int:
@@ -89,7 +90,7 @@ class Engine:
     def start(self, prepared: Prepared, noise: Noise, recorded: Recorded | None = None) -> State:
         """Draw the true states, and set every belief to D."""
         tables = Tables(self._model, self.wiring, prepared)
-        world = self.process.begin(tables, Draws(self._slots, noise, recorded or {}))
+        world = self.process.begin(tables, Draws(self.slots, noise, recorded or {}))
         for link in self.model.links:
             if link.source == "true_state" and link.factor not in world:
                 raise InputError(
@@ -140,7 +141,7 @@ class Engine:
     ) -> tuple[State, Readout]:
         """Take every agent through one step."""
         tables = Tables(self._model, self.wiring, prepared, state, step)
-        draws = Draws(self._slots, noise, recorded or {})
+        draws = Draws(self.slots, noise, recorded or {})
         outcomes = self.process.outcomes(tables, draws)
 
         is_own_process = type(self.process) is TableProcess and not recorded

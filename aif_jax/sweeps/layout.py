@@ -26,8 +26,9 @@ def versions() -> dict[str, str]:
 
 
 def header(plan: Plan, device: Device) -> Header:
-    from aif_jax.batch import devices, runner
+    from aif_jax.batch import arguments, devices, runner
 
+    arguments.check_steps(plan.model, plan.config.steps)
     config, agents = plan.config, len(plan.design) * plan.config.agents
     if config.refine:  # later rounds are larger than the first
         agents = min(16 * agents, math.prod(sizes(config).values()) * config.agents)

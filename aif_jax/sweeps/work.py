@@ -13,6 +13,7 @@ from aif_jax.sweeps import moments
 from aif_jax.sweeps.background import one_behind
 from aif_jax.sweeps.errors import SweepError
 from aif_jax.sweeps.folder import Folder
+from aif_jax.sweeps.stopping import exiting_at_once
 from aif_jax.sweeps.store import Block, Store
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class Job:
         folder = Folder(self.folder)
         with folder.lock("setup"):
             place = folder.hold(self.name)
-        with place:
+        with exiting_at_once(), place:
             store = Store.open(self.folder, "r+")
             jax.config.update("jax_enable_x64", store.header.dtype == "float64")
             model = models.from_description(store.header.model)

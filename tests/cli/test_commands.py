@@ -81,6 +81,12 @@ def test_sweep_options_that_cannot_work_are_refused_in_json_too(tmp_path, option
     assert not (tmp_path / "out").exists()
 
 
+def test_a_sweep_too_long_for_float32_counts_is_refused(tmp_path):
+    result = invoked("sweep", "volatile_bandit", "--out", tmp_path / "out", "--set", "steps=1e7")
+    assert (result.exit_code, "counts could stop growing" in result.stderr) == (2, True)
+    assert not (tmp_path / "out").exists()
+
+
 def test_asking_for_a_gpu_never_falls_back_to_the_cpu(tmp_path):
     result = invoked(
         "sweep", saved(tmp_path, GRID), "--out", tmp_path / "out", "--device", "gpu", "--json"

@@ -59,7 +59,7 @@ def test_only_the_inner_draws_that_matter_are_hidden(deep):
     assert deep.scored == ("response", "probe")
 
 
-@pytest.mark.parametrize(("runs", "particles"), [(100_000, 4), (256, 256)])
+@pytest.mark.parametrize(("runs", "particles"), [(400_000, 4), (2048, 256)])
 def test_the_filter_agrees_with_enumeration(deep, runs, particles):
     assert_unbiased(estimates(deep, runs, particles), enumerated(SESSION, **POINT))
 
@@ -68,7 +68,7 @@ def test_an_outcome_that_tells_of_a_hidden_state_is_weighed_too():
     rows = SESSION.assign(felt=INNER["felt"])
     found = likelihood_of("go_no_go_probes", rows, {"columns.felt": INNER_COLUMNS["columns.felt"]})
     assert found.scored == ("response", "probe", "felt")
-    assert_unbiased(estimates(found, 1024, 128), enumerated(rows, **POINT))
+    assert_unbiased(estimates(found, 2048, 128), enumerated(rows, **POINT))
 
 
 def test_a_whole_record_has_an_exact_likelihood_and_gradient(recorded):

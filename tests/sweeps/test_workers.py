@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import time
 
 import psutil
 import pytest
@@ -57,6 +58,16 @@ def test_a_sweep_resumes_to_the_same_bits_after_each_kind_of_kill(unbroken, tmp_
     swept(tmp_path / "out", SLOW)
     assert kept.items() < finished_chunks(tmp_path / "out").items()
     assert_same_bits(unbroken, tmp_path / "out")
+
+
+def test_a_sweep_that_is_stopped_while_it_compiles_gives_the_signals_code(tmp_path):
+    logging = {"JAX_ENABLE_COMPILATION_CACHE": "false", "JAX_LOG_COMPILES": "true"}
+    process = started("sweep", "mpe_regimes", "--out", tmp_path, environment=ENVIRONMENT | logging)
+    next(line for line in process.stderr if "MLIR module conversion jit(sums)" in line)
+    time.sleep(0.2)
+    process.terminate()
+    assert "Traceback" not in process.communicate()[1]
+    assert process.returncode == 143
 
 
 def test_three_workers_give_the_same_bits_and_report_all_their_progress(unbroken, tmp_path):

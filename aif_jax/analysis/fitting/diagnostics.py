@@ -11,8 +11,8 @@ import xarray as xr
 from aif_jax.analysis.fitting.config import Config
 from aif_jax.analysis.fitting.likelihood import Likelihood
 
-CONFOUNDED = 0.8
-"""The partial correlation in the posterior past which two parameters are called confounded."""
+CONFOUNDED = 0.9
+"""The partial correlation in the likelihood past which two parameters are called confounded."""
 UNINFORMED = 0.8
 """The posterior's spread, as a share of the prior's, past which the data have said little."""
 _FAR_IN_THE_TAIL = 3.5
@@ -20,14 +20,18 @@ _UNSETTLED_R_HAT = 1.05
 
 
 def correlations(posterior: xr.Dataset) -> pd.DataFrame:
-    """Return each pair's posterior correlation with the others held, for the median participant.
+    """Return each pair's correlation with the others held, for the median participant.
 
-    Holding the others also shows up three parameters of which only the product is known.
+    Holding the others also shows up three parameters of which only the product is known. The
+    prior's share of the precision is taken out, as it would hide a confound where data are few.
     """
     covariance = posterior["score_covariance"].values
-    precision = np.linalg.inv(covariance + 1e-9 * np.eye(covariance.shape[-1])[None])
-    scale = np.sqrt(np.einsum("pkk->pk", precision))
-    partial = np.median(-precision / scale[:, None] / scale[..., None], axis=0)
+    of_prior = np.eye(covariance.shape[-1])[None]
+    of_data = np.linalg.inv(covariance + 1e-9 * of_prior) - of_prior
+    own = np.einsum("pkk->pk", of_data)
+    # Where the data say less than the prior, what is left is mostly sampling noise.
+    scale = np.sqrt(np.where(own > 1, own, np.inf))
+    partial = np.median(-of_data / scale[:, None] / scale[..., None], axis=0).clip(-1, 1)
     pairs = itertools.combinations(enumerate(posterior["parameter"].values.tolist()), 2)
     rows = [(first, second, partial[i, j]) for (i, first), (j, second) in pairs]
     table = pd.DataFrame(rows, columns=pd.Index(["first", "second", "correlation"]))
@@ -47,7 +51,7 @@ def _of_parameters(posterior: xr.Dataset) -> Iterator[str]:
     for first, second, correlation, is_confounded in correlations(posterior).values:
         if is_confounded:
             yield (
-                f"{first} and {second} are nearly confounded (posterior correlation "
+                f"{first} and {second} are nearly confounded (correlation "
                 f"{correlation:.2f}): the data pin down a combination of them. Fix one."
             )
     for name, share in zip(posterior["parameter"].values, spread(posterior), strict=True):

@@ -54,7 +54,7 @@ class Influence:
 def influence(
     candidate: Candidate, record: Mapping[str, Codes], data: Data, seed: int
 ) -> Influence:
-    draws = list(Engine(candidate.model)._slots)
+    draws = list(Engine(candidate.model).slots)
     terms, impossible, invalid = _variants(candidate, record, len(data.participants), seed)
     for field in candidate.layout.fields:
         if field.is_report and invalid[field.key].any():
