@@ -1,4 +1,4 @@
-"""The pages about building models: their examples run, and their references are whole."""
+"""The manual: its examples run, its links lead somewhere, and its references are whole."""
 
 import inspect
 import re
@@ -17,13 +17,15 @@ from aif_jax.generative.quantities import quantity_names
 
 DOCS = Path(__file__).parents[1] / "docs"
 NUMBER = r"-?\d+\.?\d*(?:e-?\d+)?"
+WITH_EXAMPLES = ["../README", "tutorial", "models", "pymdp", "smoothing", "reduction"]
+WITH_EXAMPLES += ["mental-action", "hoss", "amortised", "glossary"]
 
 
 def page(name):
     return (DOCS / f"{name}.md").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("name", ["tutorial", "models", "pymdp", "smoothing", "reduction"])
+@pytest.mark.parametrize("name", WITH_EXAMPLES)
 @pytest.mark.usefixtures("_as_in_a_users_session")
 def test_a_pages_examples_run_and_print_what_it_shows(name, capsys):
     names, printed, compared = {}, "", 0
@@ -49,6 +51,22 @@ def _as_in_a_users_session(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with jax.numpy_rank_promotion("allow"):
         yield
+
+
+def anchors(path):
+    headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", text.lower()).replace(" ", "-") for text in headings}
+
+
+def test_every_link_leads_somewhere():
+    broken = []
+    for path in [*DOCS.glob("*.md"), *DOCS.parent.glob("*.md")]:
+        for link in re.findall(r'(?:\]\(|src=")([^)":]+)[)"]', path.read_text(encoding="utf-8")):
+            file, _, anchor = link.partition("#")
+            target = path.parent / file if file else path
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{path.name}: {link}")
+    assert broken == []
 
 
 def test_the_reference_has_every_key_and_quantity():
