@@ -274,6 +274,13 @@ class Description(Record):
         """Return the names of `CLOCK` at a step. Without trials, the run is one trial."""
         return {"step": step * 1.0, "trial": 0.0, "trial_step": step * 1.0}
 
+    def _check_defaults(self) -> None:
+        try:
+            self.check({})
+        except InputError as error:
+            named = len(error.path) == 1 and error.path[0] in self.parameters
+            raise (error.under("parameters") if named else error) from None
+
     def _steps_to_check(self) -> list[int]:
         """Return the steps at which values are checked: each turning point of a schedule."""
         schedules = [p.schedule for p in self.parameters.values() if p.schedule]

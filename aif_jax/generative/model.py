@@ -142,11 +142,7 @@ class Model(Description):
         if not self.sources(expressions.names(self.trial_length or 0)).isdisjoint(CLOCK):
             raise InputError("cannot change over time.", ("trial_length",))
         self._check_measures([*quantity_names(wiring), *known])
-        try:
-            self.check({})
-        except InputError as error:
-            named = len(error.path) == 1 and error.path[0] in self.parameters
-            raise (error.under("parameters") if named else error) from None
+        self._check_defaults()
         return self
 
     def _check_measures(self, known: list[str]) -> None:

@@ -95,9 +95,5 @@ class Standalone(Description):
             reads = expressions.names(measure.value) | expressions.names(measure.per or 0)
             for name in sorted(reads.difference(known)):
                 raise unknown("name", name, known, ("measures", key))
-        try:
-            self.check({})
-        except InputError as error:
-            named = len(error.path) == 1 and error.path[0] in self.parameters
-            raise (error.under("parameters") if named else error) from None
+        self._check_defaults()
         return self

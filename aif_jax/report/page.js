@@ -205,10 +205,19 @@ function describe(place) {
   byId("cell").replaceChildren(...rows);
 }
 
+// A path in the sweep's folder, quoted for a shell. A page on a server can only give a relative one.
+function inFolder(name) {
+  const address = data.folder + name;
+  const found = location.protocol === "file:" ? new URL(address, location).pathname : address;
+  const path = decodeURIComponent(found).replace(/^\/(?=[a-z]:)/i, "").replace(/(?<=.)\/$/, "");
+  return /^[\w./:-]+$/.test(path) ? path : `'${path.replaceAll("'", `'"'"'`)}'`;
+}
+
 function keep(place) {
   kept = place;
   const settings = [...parameters].map(([name, values]) => `--set ${name}=${values[place]}`);
-  byId("command").textContent = [data.command, ...settings, "--out", data.out + value("cell", place)].join(" ");
+  const out = inFolder(`runs/cell-${value("cell", place)}`);
+  byId("command").textContent = ["aif-jax run", inFolder(""), ...settings, "--out", out].join(" ");
   byId("copy").textContent = "Copy command";
   describe(place);
 }

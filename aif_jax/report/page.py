@@ -4,8 +4,9 @@ import base64
 import html
 import importlib.resources
 import json
-import shlex
+import os
 import string
+import urllib.parse
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -35,7 +36,10 @@ def write(view: View, panels: Panels, summary: Summary, notes: list[str], path: 
     """Write the page. Every piece of the user's text reaches it as JSON, and is shown as text."""
     assets = importlib.resources.files("aif_jax.report")
     plotly = importlib.resources.files("plotly") / "package_data/plotly.min.js"
+    # Relative, so that the page tells nothing of its author's disk, and its folder can move.
+    to_store = Path(os.path.relpath(view.store.folder.resolve(), path.parent.resolve()))
     data = _data(view, summary) | {
+        "folder": urllib.parse.quote(f"{to_store.as_posix()}/"),
         "notes": notes,
         "x": panels.x.name,
         "y": panels.y and panels.y.name,
@@ -55,7 +59,7 @@ def write(view: View, panels: Panels, summary: Summary, notes: list[str], path: 
 def _data(view: View, summary: Summary) -> dict[str, Any]:
     store, rules = view.store, summary.rules
     shares, intervals = summary.shares(), summary.share_intervals()
-    folder, versions = store.folder.resolve(), store.header.versions
+    versions = store.header.versions
     regimes = [
         {
             "name": name,
@@ -85,8 +89,6 @@ def _data(view: View, summary: Summary) -> dict[str, Any]:
             view.columns | {"simulated": view.simulated, "cell": view.cells}, "<f4"
         ),
         "parameters": _encoded({n: v[view.cells] for n, v in store.design.values.items()}, "<f8"),
-        "command": f"aif-jax run {shlex.quote(str(folder))}",
-        "out": shlex.quote(str(folder / "runs" / "cell-")),
     }
 
 

@@ -50,6 +50,7 @@ def codes(data):
         (CLEAN.replace("\n", "\r"), ""),
         (CLEAN.upper().replace("NO_GO", "No-Go"), ""),
         (CLEAN.replace(",\n", ",n/a\n").replace(",4", ",4.0").replace(",,", ",NA,"), ""),
+        (CLEAN.replace(",4", ",4.000e+00").replace("bo,2", "bo,2E+00"), ""),
         ('Study 2; "pilot", by trial\n\n' + CLEAN, "Skipped 2 row(s) (1, 2) above the header."),
         (CLEAN.replace("bo,1", "\n,,,,\nbo,1"), "Skipped 2 row(s) (5, 6) with nothing in them."),
         (CLEAN.replace("bo,1", HEADER + "bo,1"), "Skipped 1 row(s) (5) that repeat the header."),

@@ -72,7 +72,9 @@ def test_axes_measure_and_sliders_choose_what_is_plotted(browser, folder):
         assert plotted(page, "y") == means.sel(case="noisy", y=0.6).values.tolist()
 
 
-def test_hovering_gives_errors_and_the_copied_command_runs_that_cell(browser, folder):
+def test_hovering_gives_errors_and_the_copied_command_runs_that_cell(browser, folder, tmp_path):
+    assert folder.parent.name not in (folder / "report.html").read_text("utf-8")
+    folder = shutil.copytree(folder, tmp_path / "it's 100% $moved")
     cell = aif.summarise(folder).sel(case="noisy", x=0.75, y=0.6)
     with opened(browser, folder) as page:
         page.select_option("#measure", "radius")
@@ -85,7 +87,7 @@ def test_hovering_gives_errors_and_the_copied_command_runs_that_cell(browser, fo
         page.click("#copy")
         page.wait_for_selector("#copy:text('Copied')")
         command = shlex.split(page.evaluate("navigator.clipboard.readText()"))
-    assert command[:2] == ["aif-jax", "run"]
+    assert command[:3] == ["aif-jax", "run", str(folder)]
     result = CliRunner().invoke(app, [*command[1:], "--json", "--set", "agents=1"])
     assert json.loads(result.stdout)["params"] == {"noise": 1, "x": 0.75, "y": 0.6}
 

@@ -4,6 +4,7 @@ import dataclasses
 import re
 import zlib
 from collections.abc import Mapping
+from decimal import Decimal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,8 +24,10 @@ MAX_CELLS = 2 * 10**7
 def folded(text: str) -> str:
     """Return what text has in common with its other spellings: 'No-Go' is no_go, and 1.0 is 1."""
     text = re.sub(r"^'(?=[=+@-])", "", text.strip()).casefold()
-    if number := re.fullmatch(r"([+-]?\d{1,18})(?:[.,]0*)?", text):
-        return str(int(number[1]))
+    if re.fullmatch(r"[+-]?\d{1,18}(?:[.,]\d*)?(?:e[+-]?\d\d?)?", text):
+        number = Decimal(text.replace(",", "."))
+        if number == int(number):
+            return str(int(number))
     return re.sub(r"(?<=\w)[\s_-]+(?=\w)", "_", text)
 
 
