@@ -37,21 +37,22 @@ def checked_params(
             f"expected a model, such as `models.mpe()`, not {model!r:.60}.", ("model",)
         )
     values = {name: np.asarray(value) for name, value in (params or {}).items()}
-    lengths = {name: len(value) for name, value in values.items() if value.ndim == 1}
-    agents = whole_number(
-        "agents", max(lengths.values(), default=1) if agents is None else agents, 1, MAX_AGENTS
-    )
-    for name, length in lengths.items():
-        if length != agents:
-            problem = (
-                f"has {length} values. Give one number, or one for each of the {agents} agents."
-            )
-            raise InputError(problem, ("params", name))
+    longest = max((len(value) for value in values.values() if value.ndim == 1), default=1)
+    agents = whole_number("agents", longest if agents is None else agents, 1, MAX_AGENTS)
+    check_lengths(values, agents)
     try:
         model.check(values, must_be_read=not any_is_read)
     except InputError as error:
         raise (error.under("params") if len(error.path) == 1 else error) from None
     return {name: value.astype(np.float64) for name, value in values.items()}, agents
+
+
+def check_lengths(params: Mapping[str, NDArray[np.generic]], agents: int) -> None:
+    """Refuse a vector that does not have one value for each agent."""
+    for name, value in params.items():
+        if value.ndim == 1 and len(value) != agents:
+            advice = f"Give one number, or one for each of the {agents} agents."
+            raise InputError(f"has {len(value)} values. {advice}", ("params", name))
 
 
 def check_steps(model: Description, steps: int) -> None:

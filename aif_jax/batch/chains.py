@@ -125,7 +125,7 @@ def smooth_chains(
         graph, starts = chain.graph(wiring), [priors[factor] for factor in chain.factors]
         if chain.exact:
             return forward_backward(graph, starts, reader, inputs, window)
-        return pass_messages(graph, starts, jax.lax.map(reader, inputs), iterations, window)
+        return pass_messages(graph, starts, jax.vmap(reader)(inputs), iterations, window)
 
     return [smooth(chain, functools.partial(read, chain)) for chain in chains]
 

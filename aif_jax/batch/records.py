@@ -173,7 +173,8 @@ def _in_range(
     if array.dtype.kind == "f":
         array = np.where(np.isnan(array), MISSING, array)
     is_whole = array.dtype.kind != "f" or (array == np.round(array)).all()
-    array = array.copy("K")  # a column of a table is strided, and slow to read twice
+    if not array.flags.forc:
+        array = array.copy("K")  # a column of a table is strided, and slow to read twice
     if not is_whole or array.min(initial=0) < lowest or array.max(initial=0) >= len(axis):
         is_bad = (array < lowest) | (array >= len(axis)) | (array != np.round(array))
         step, *agent = np.argwhere(is_bad)[0].tolist()

@@ -8,14 +8,13 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from aif_jax.batch import compiler, devices, loops, runner, tiles
-from aif_jax.batch.arguments import check_memory, checked_params
-from aif_jax.batch.datasets import as_dataset, floats_in
-from aif_jax.batch.pure import engine_for_record, recorded_variables
-from aif_jax.batch.records import read_recording
+from aif_jax.batch import compiler, devices, loops, tiles
+from aif_jax.batch.arguments import check_memory
+from aif_jax.batch.datasets import floats_in
+from aif_jax.batch.following import Followers
+from aif_jax.batch.pure import recorded_variables
 from aif_jax.engine.state import UNRECORDED
 from aif_jax.engine.step import Engine
-from aif_jax.errors import InputError
 from aif_jax.generative.model import Model
 
 
@@ -44,40 +43,28 @@ def replay(
         variables: Names to return; all if None. `log_likelihood` is ln P(each step's actions).
         device: "cpu", "gpu", or "auto" for a GPU if there is one.
     """
-    values, agents = checked_params(model, params, None)
-    (structure, _), *others = model.by_structure(values, agents)
-    if others:
-        raise InputError("give one value of each structural parameter.", ("params",))
-    recording = read_recording(model.wiring(structure), observations, actions, states)
-    is_batch = recording.is_batch or any(value.ndim for value in values.values())
-    if recording.is_batch:
-        values, agents = checked_params(model, params, len(recording.lengths))
-    engine = engine_for_record(model, structure, list(recording.columns))
+    followers = Followers.checked(model, params, observations, actions, states)
+    engine, recording, steps = followers.engine, followers.recording, followers.steps
     wanted = recorded_variables(
         engine, list(recording.columns), True if variables is None else variables
     )
-    steps = int(recording.lengths.max())
     size = floats_in(wanted.values())
-    check_memory(agents * steps * size, "trace")
+    check_memory(followers.agents * steps * size, "trace")
 
     sources = tuple((name, variable.source) for name, variable in wanted.items())
     found = devices.select(device)
-    width = tiles.width_for(engine.floats_per_agent + steps * size // 64, agents, found)
+    width = tiles.width_for(engine.floats_per_agent + steps * size // 64, followers.agents, found)
     run = _compiled(engine, sources, found[0].platform, width < compiler.VECTOR)
     is_ragged = bool((recording.lengths < steps).any())
 
-    def run_tile(batch: loops.Agents) -> dict[str, Any]:
-        columns = {name: tiles.own_part(c, batch) for name, c in recording.columns.items()}
-        return run(batch, columns, tiles.own_part(recording.lengths, batch) if is_ragged else None)
+    def run_tile(tile: loops.Agents, record: Any, lengths: Any) -> dict[str, Any]:
+        return run(tile, record, lengths if is_ragged else None)
 
-    traced = runner.traced_params(model, values, np.arange(agents))
-    arrays = tiles.collect(run_tile, traced, agents, 0, width=width, devices=found)
+    arrays = followers.collect(run_tile, width, found)
     _blank_unrecorded(
         arrays, wanted, recording.columns, recording.lengths, list(engine.wiring.actions)
     )
-    data = as_dataset(arrays, wanted, {"time": np.arange(steps)})
-    data.attrs = {"model": model.name, **engine.attrs}
-    return data if is_batch else data.isel(agent=0, drop=True)
+    return followers.dataset(arrays, wanted, **engine.attrs)
 
 
 def _blank_unrecorded(

@@ -11,12 +11,11 @@ import xarray as xr
 from jaxtyping import Array
 from numpy.typing import ArrayLike, NDArray
 
-from aif_jax.batch import compiler, devices, loops, runner, tiles
-from aif_jax.batch.arguments import check_memory, checked_params, whole_number
+from aif_jax.batch import compiler, devices, loops, tiles
+from aif_jax.batch.arguments import check_memory, whole_number
 from aif_jax.batch.chains import Chain, Method, find_chains, smooth_chains
-from aif_jax.batch.datasets import as_dataset, floats_in
-from aif_jax.batch.pure import engine_for_record
-from aif_jax.batch.records import Recording, read_recording
+from aif_jax.batch.datasets import floats_in
+from aif_jax.batch.following import Followers
 from aif_jax.engine.program import Variable
 from aif_jax.engine.step import Engine
 from aif_jax.errors import InputError, unknown
@@ -51,37 +50,19 @@ def smooth(
         iterations: Rounds of message passing; 16 if None.
         variables: Names to return. `transition_<factor>` is returned only if it is named.
     """
-    if not isinstance(model, Model):
-        raise InputError(f"expected a model made of levels, not {model!r:.60}.", ("model",))
-    values, agents = checked_params(model, params, None)
-    (structure, _), *others = model.by_structure(values, agents)
-    if others:
-        raise InputError("give one value of each structural parameter.", ("params",))
-    recording = read_recording(model.wiring(structure), observations, actions, states)
-    if recording.is_batch:
-        values, agents = checked_params(model, params, len(recording.lengths))
-    engine = engine_for_record(model.with_defaults(**structure), {}, list(recording.columns))
-    steps = int(recording.lengths.max())
+    followers = Followers.checked(model, params, observations, actions, states)
+    engine, agents, steps = followers.engine, followers.agents, followers.steps
     chains, window, iterations = _settings(engine.wiring, steps, method, window, iterations)
     wanted = _variables(engine, chains, variables)
     check_memory(agents * steps * floats_in(wanted.values()), "trace")
 
     found = devices.select(device)
     width = tiles.width_for(_floats_per_agent(engine.wiring, chains, steps), agents, found)
-    if found[0].platform == "cpu" and not all(chain.exact for chain in chains):
-        # Time is then a batch axis too, and a narrow tile stays in the cache.
-        width = min(width, compiler.VECTOR * len(found))
     settings = (window, iterations, found[0].platform, width < compiler.VECTOR)
-    compiled = _compiled(engine, chains, tuple(wanted), *settings)
-    run_tile = _on_own_record(compiled, recording)
-    traced = runner.traced_params(model, values, np.arange(agents))
-    arrays = tiles.collect(run_tile, traced, agents, 0, width=width, devices=found)
-    _blank_past_ends(arrays, recording.lengths)
-    data = as_dataset(arrays, wanted, {"time": np.arange(steps)})
+    arrays = followers.collect(_compiled(engine, chains, tuple(wanted), *settings), width, found)
+    _blank_past_ends(arrays, followers.recording.lengths)
     used = "exact" if all(chain.exact for chain in chains) else "message_passing"
-    data.attrs = {"model": model.name, "smoothing": used}
-    is_batch = recording.is_batch or any(value.ndim for value in values.values())
-    return data if is_batch else data.isel(agent=0, drop=True)
+    return followers.dataset(arrays, wanted, smoothing=used)
 
 
 def _settings(
@@ -112,8 +93,8 @@ def _floats_per_agent(wiring: Wiring, chains: Sequence[Chain], steps: int) -> in
 def _variables(
     engine: Engine, chains: Sequence[Chain], names: Sequence[str] | None
 ) -> dict[str, Variable]:
-    states = engine.wiring.states
-    beliefs = {factor: engine.variables[f"belief_{factor}"] for factor in states}
+    traced = engine.variables
+    beliefs = {factor: traced[f"belief_{factor}"] for factor in engine.wiring.states}
     found = {f"belief_{factor}": belief for factor, belief in beliefs.items()}
     found["impossible_observations"] = Variable("", attrs={"role": "measure"})
     if all(chain.exact and not chain.hears_messages for chain in chains):
@@ -130,19 +111,6 @@ def _variables(
         if name not in found:
             raise unknown("variable", name, found, ("variables",))
     return {name: found[name] for name in listed}
-
-
-def _on_own_record(compiled: Any, recording: Recording) -> Any:
-    """Return a function that hands a tile of agents their part of the record."""
-
-    def run_tile(tile: loops.Agents) -> Any:
-        own = np.asarray(tile.index) % len(recording.lengths)
-        is_run = own[-1] - own[0] == len(own) - 1
-        part = slice(own[0], own[-1] + 1) if is_run else own
-        record = {name: column[:, part] for name, column in recording.columns.items()}
-        return compiled(tile, record, recording.lengths[part])
-
-    return run_tile
 
 
 def _blank_past_ends(arrays: Mapping[str, NDArray[Any]], lengths: NDArray[np.int32]) -> None:

@@ -1,6 +1,7 @@
 """Split agents into tiles, and run the tiles on every core or device."""
 
 import collections
+import math
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -18,14 +19,22 @@ _CPU_TILES = ((1024, 2**18), (64, 2**20), (16, 2**25))
 
 A narrow tile pays more for each operation's start, so it is worth outgrowing a cache to avoid one.
 """
+_BRIEF = 2**24
+"""Floats over all steps that one core gets through in a few milliseconds, before threads pay."""
 _WIDEST_GPU_TILE = 2**20
 _GPU_MEMORY_SHARE = 1 / 8
 
 
-def width_for(floats_per_agent: int, agents: int, devices: Sequence[Device]) -> int:
-    """Return the agents in a tile: what fits a core's cache, or a share of the GPUs' memory."""
+def width_for(
+    floats_per_agent: int, agents: int, devices: Sequence[Device], steps: float = math.inf
+) -> int:
+    """Return the agents in a tile: what fits a core's cache, or a share of the GPUs' memory.
+
+    Give `steps` only where other steps would compile anew in any case.
+    """
     if devices[0].platform == "cpu":
-        lanes = max(len(devices), usable_cores())
+        is_brief = floats_per_agent * agents * steps < _BRIEF
+        lanes = max(len(devices), 1 if is_brief else usable_cores())
         fits = max(min(widest, floats // floats_per_agent) for widest, floats in _CPU_TILES)
     else:
         lanes = len(devices)

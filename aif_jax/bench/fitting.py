@@ -42,7 +42,7 @@ def case(workload: Workload, participants: int = PARTICIPANTS, trials: int = TRI
         np.testing.assert_allclose(ours, theirs, rtol=2e-3, atol=1e-4 * trials)
 
     return Case(
-        f"likelihood and gradient, {workload.name}",
+        workload.name,
         f"{workload.shape}; {participants} × {trials}",
         "trials",
         side("aif_jax", _ours),

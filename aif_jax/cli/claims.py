@@ -54,6 +54,8 @@ def command(
         return common.print_json({"claims": records, "files": files})
     rows = ([r["id"], text.VERDICTS[r["verdict"]], text.estimate(r)] for r in records)
     common.print_table(["claim", "verdict", "main effect (95% interval)"], rows)
+    if quick:
+        print("A quick run tries fewer settings, so a full one may find conditions that it missed.")
     common.print_files(files)
 
 

@@ -1,6 +1,7 @@
 """Logarithms, normalisation and information measures, in nats."""
 
 import math
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -17,19 +18,35 @@ Distribution = Float[Array, "category *#batch"]
 PerAgent = Float[Array, " *#batch"]
 
 
+@jax.custom_jvp
 def safe_log(probability: Float[Array, "*shape"]) -> Float[Array, "*shape"]:
     """Return ln max(p, 1e-30)."""
     return stored(log_of_positive(jnp.maximum(probability, PROBABILITY_FLOOR)))
 
 
+@jax.custom_jvp
 def softmax(logits: Distribution) -> tuple[Distribution, Distribution, PerAgent]:
     """Return p = exp(x) / Z, ln p and ln Z."""
-    peak = stored(jax.lax.stop_gradient(largest(logits)))
+    peak = stored(largest(logits))
     shifted = logits - peak[None]
     weights = stored(exp_of_negative(shifted))
     scale = stored(1 / total(weights))
     log_scale = stored(log_of_positive(scale))
     return stored(weights * scale[None]), shifted + log_scale[None], peak - log_scale
+
+
+# Autodiff gives the same derivatives as these two rules, in three times the operations.
+safe_log.defjvps(
+    lambda tangent, _, p: tangent * (p > PROBABILITY_FLOOR) / jnp.maximum(p, PROBABILITY_FLOOR)
+)
+
+
+@softmax.defjvp
+def _softmax_jvp(primals: tuple[Distribution], tangents: tuple[Distribution]) -> Any:
+    found, (change,) = softmax(*primals), tangents
+    mean = total(found[0] * change)
+    centred = change - mean[None]
+    return found, (found[0] * centred, centred, mean)
 
 
 def normalise(weights: Distribution) -> Distribution:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from aif_jax.analysis.fitting.layout import Codes, Data
 from aif_jax.analysis.fitting.priors import Floats
 from aif_jax.analysis.fitting.study import Candidate
-from aif_jax.analysis.fitting.tiling import Tiling, of_participants
+from aif_jax.analysis.fitting.tiling import Tiling, by_participant, of_participants
 from aif_jax.analysis.fitting.unrecorded import Influence, influence
 from aif_jax.batch import compiler, particles
 from aif_jax.batch.loops import Agents
@@ -49,7 +49,7 @@ class Likelihood:
         if self.is_exact and (complete := self._complete_record(keys)):
             self._engine = dataclasses.replace(self._engine, process=RecordedProcess())
             record = complete
-        self._record = jax.device_put(record)
+        self._record = by_participant(record)
 
     @property
     def is_exact(self) -> bool:
@@ -93,7 +93,7 @@ class Likelihood:
         if not self.is_exact:
             raise InputError(f"there is no gradient while {', '.join(self.hidden)} are hidden.")
         floats = self._engine.floats_per_agent * (1 + len(params))
-        tiling = Tiling.fitting(floats, agents or len(participant))
+        tiling = Tiling.fitting(floats, agents or len(participant), int(self.data.trials.max()))
         function = _compiled(_with_gradient, self._engine, self._scoring)
         value, slopes = tiling.run(function, params, participant, self._record)
         return _finite(value), {name: _finite(slopes[name]) for name in params}
@@ -134,9 +134,4 @@ def _with_gradient(engine: Engine, scoring: Scoring, agents: Agents, record: Rec
 
 @functools.lru_cache(maxsize=64)
 def _compiled(function: Callable[..., Any], *settings: Any) -> Any:
-    tiled = Tiling.taking_participants(functools.partial(function, *settings))
-    if function is _with_gradient and jax.default_backend() == "cpu":
-        # Each barrier would part a value from its tangents, into twice as many small kernels.
-        options = compiler.CPU_OPTIONS | {"xla_disable_hlo_passes": "cpu-parallel-task-assigner"}
-        return jax.jit(tiled, compiler_options=compiler.known(*options.items()))
-    return compiler.jit(tiled)
+    return compiler.jit(Tiling.taking_participants(functools.partial(function, *settings)))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from aif_jax.analysis.fitting.layout import Codes, Data, Layout
 from aif_jax.analysis.fitting.study import Candidate, Study
-from aif_jax.analysis.fitting.tiling import Tiling
+from aif_jax.analysis.fitting.tiling import Tiling, by_participant
 from aif_jax.batch import compiler, loops
 from aif_jax.batch.particles import Record
 from aif_jax.batch.streams import uniforms
@@ -53,7 +53,7 @@ def simulated(
     trials = (len(next(iter(record.values()))) - layout.steps(0)) // layout.trial_length
     function = _compiled(engine, layout, trials)
     tiling = Tiling.fitting(engine.floats_per_agent, max(len(participant), 512))
-    return tiling.run(function, params, participant, jax.device_put(record), streams, seed)
+    return tiling.run(function, params, participant, by_participant(record), streams, seed)
 
 
 def as_table(data: Data, study: Study) -> pd.DataFrame:

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from aif_jax.analysis.fitting.layout import Codes, Data
 from aif_jax.analysis.fitting.study import Candidate
-from aif_jax.analysis.fitting.tiling import Tiling
+from aif_jax.analysis.fitting.tiling import Tiling, by_participant
 from aif_jax.batch import compiler
 from aif_jax.batch.loops import Agents
 from aif_jax.batch.particles import Record, Scoring, answer_weights, summed_along
@@ -81,7 +81,7 @@ def _variants(candidate: Candidate, record: Mapping[str, Codes], people: int, se
     scoring = Scoring(tuple(sorted(record.keys() - dict(reports).keys())), reports)
     streams = tries.repeat(variants)
     found = Tiling.fitting(engine.floats_per_agent, len(streams)).run(
-        _compiled(engine, scoring), params, streams % people, jax.device_put(record), streams, seed
+        _compiled(engine, scoring), params, streams % people, by_participant(record), streams, seed
     )
     return jax.tree.map(lambda sums: sums.reshape(len(tries), variants), found)
 
