@@ -68,6 +68,8 @@ def main() -> None:
     parser.add_argument("--kills", type=int, default=20)
     parser.add_argument("--agents", type=int, default=256, help="enough to outlast the kills")
     options = parser.parse_args()
+    # A background job ignores Ctrl-C, and its children would too.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with tempfile.TemporaryDirectory() as scratch:
         unbroken = finish(Path(scratch, "unbroken"), options.agents, 1)
         kill_repeatedly(Path(scratch, "killed"), options.agents, options.kills)

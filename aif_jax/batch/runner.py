@@ -94,13 +94,13 @@ def measure(
             receive=functools.partial(receive, members),
         )
     by_entry = dict(zip(entries, sums.swapaxes(0, 1), strict=True))
-    whole = {entry: value.sum(0) for entry, value in by_entry.items()}
     lengths = np.diff(ends).astype(sums.dtype)[:, None]
-    return Measured(
-        {name: _mean(m, whole, lengths.sum()) for name, m in model.measures.items()},
-        {name: _mean(m, by_entry, lengths) for name, m in model.measures.items()},
-        results,
-    )
+    by_window = {name: _mean(m, by_entry, lengths) for name, m in model.measures.items()}
+    if windows == 1:
+        return Measured({name: value[0] for name, value in by_window.items()}, by_window, results)
+    whole = {entry: value.sum(0) for entry, value in by_entry.items()}
+    means = {name: _mean(m, whole, lengths.sum()) for name, m in model.measures.items()}
+    return Measured(means, by_window, results)
 
 
 def summed_entries(model: Description) -> tuple[Entry, ...]:

@@ -5,13 +5,12 @@ heavy inside that function, so that `--help` answers at once. `common` has the s
 """
 
 import importlib
-import signal
 import sys
 
 import typer
 
 from aif_jax.cli import common
-from aif_jax.sweeps.stopping import exiting_at_once
+from aif_jax.sweeps.stopping import exiting_at_once, stop_on_signals
 
 COMMANDS = (
     "sweep",
@@ -46,6 +45,6 @@ for _name in COMMANDS:
 def main() -> None:
     common.use_compilation_cache()
     sys.stdout.reconfigure(errors="backslashreplace")  # pyright: ignore[reportAttributeAccessIssue]
-    signal.signal(signal.SIGTERM, common.stop)
+    stop_on_signals()
     with exiting_at_once():
         app(prog_name="aif-jax")

@@ -22,7 +22,7 @@ def command(
         typer.Argument(
             metavar="[SECTION]...",
             help="loops, mpe, inference, planning, features, fitting, single, first-call, memory, "
-            "scaling, or all. By default loops and mpe, which take about two minutes.",
+            "scaling, or all. By default loops and mpe, which take a few minutes.",
         ),
     ] = None,
     models: Annotated[

@@ -6,7 +6,6 @@ import importlib.metadata
 import json
 import math
 import os
-import signal
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -19,6 +18,7 @@ import typer
 
 from aif_jax.errors import InputError
 from aif_jax.sweeps.errors import SweepError
+from aif_jax.sweeps.stopping import signal_of
 
 ConfigArgument = Annotated[
     str,
@@ -80,11 +80,6 @@ def use_compilation_cache() -> None:
     os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0.1")
 
 
-def stop(signal_number: int, _: object) -> NoReturn:
-    """Treat a request to terminate as Ctrl-C, so that workers and jobs are stopped too."""
-    raise KeyboardInterrupt(signal_number)
-
-
 def guarded(command: Callable[..., None]) -> Callable[..., None]:
     """End on one message and no traceback: code 2 for bad input, and 1 for a failed run."""
 
@@ -101,7 +96,7 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
             message, code = f"{place}{error.strerror or error}.", 1
         except KeyboardInterrupt as interrupt:
             message = "stopped. What was finished is kept, and the same command resumes a sweep."
-            code = 128 + next(iter(interrupt.args), signal.SIGINT)
+            code = 128 + signal_of(interrupt)
         print(f"Error: {message}", file=sys.stderr)
         if options.get("as_json"):
             print_json({"error": message, "exit_code": code})

@@ -3,6 +3,8 @@
 import json
 import os
 import signal
+import subprocess
+import sys
 import time
 
 import psutil
@@ -48,6 +50,7 @@ def sweeping(tmp_path, *options, config=SLOW):
 
 
 def test_a_sweep_resumes_to_the_same_bits_after_each_kind_of_kill(unbroken, tmp_path):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job's is to ignore it
     for sent, code in ((signal.SIGKILL, -9), (signal.SIGTERM, 143), (signal.SIGINT, 130)):
         process = sweeping(tmp_path)
         kept = finished_chunks(tmp_path / "out")
@@ -68,6 +71,24 @@ def test_a_sweep_that_is_stopped_while_it_compiles_gives_the_signals_code(tmp_pa
     process.terminate()
     assert "Traceback" not in process.communicate()[1]
     assert process.returncode == 143
+
+
+def test_a_signal_that_lands_in_a_garbage_collectors_callback_is_not_lost():
+    script = """
+import gc, signal, time
+from aif_jax.sweeps.stopping import stop_on_signals
+stop_on_signals()
+gc.disable()
+gc.callbacks.append(lambda phase, _: phase == "stop" and signal.raise_signal(signal.SIGTERM))
+try:
+    gc.collect()
+    gc.callbacks.clear()
+    time.sleep(20)
+except KeyboardInterrupt as interrupt:
+    print(*interrupt.args)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("15\n", "")
 
 
 def test_three_workers_give_the_same_bits_and_report_all_their_progress(unbroken, tmp_path):
