@@ -57,7 +57,7 @@ def test_cells_that_share_their_noise_move_together(tmp_path):
 
 def test_one_agent_gives_no_error_and_no_probability(tmp_path):
     summary = aif.summarise(handmade(tmp_path, {"a": np.ones((2, 1))}, SPLIT))
-    assert summary[["a_se", "confidence"]].to_array().isnull().all()
+    assert summary[["a_se", "confidence"]].to_dataarray().isnull().all()
     assert summary["regime"].values.tolist() == ["high", "high"]
 
 
@@ -130,7 +130,9 @@ def test_pairing_cancels_the_noise_that_two_sweeps_share(tmp_path):
     second = handmade(tmp_path / "b", {"a": (shared + own + 0.5)[:2]})
     paired = aif.compare(first, second)
     assert (paired.attrs["paired"], paired["x"].values.tolist()) == (1, [0, 1])
-    np.testing.assert_allclose(paired[["a", "a_se"]].to_array().T, [[0.5, 0.0025]] * 2, rtol=1e-4)
+    np.testing.assert_allclose(
+        paired[["a", "a_se"]].to_dataarray().T, [[0.5, 0.0025]] * 2, rtol=1e-4
+    )
     unpaired = aif.compare(first, handmade(tmp_path / "c", {"a": shared}, seed=1))
     assert unpaired.attrs["paired"] == 0
     np.testing.assert_allclose(unpaired["a_se"], np.sqrt(2) / 4, rtol=1e-5)
