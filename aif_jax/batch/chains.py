@@ -117,7 +117,7 @@ def smooth_chains(
         step, given = now
         if _follows_state(wiring):
             return _moment(wiring, chain, given, lengths - step)
-        tables = Tables(engine.model, wiring, prepared, None, step)
+        tables = Tables(engine.model_in_force, wiring, prepared, None, step)
         moment = _moment(wiring, chain, _logs(tables, given, {}), lengths - step)
         return moment._replace(fixed=_fixed_moves(tables, chain, given)) if chain.exact else moment
 

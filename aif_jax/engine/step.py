@@ -80,16 +80,16 @@ class Engine:
 
     def prepare(self, params: Mapping[str, Float[Array, " #agent"]]) -> Prepared:
         """Derive the tables that are fixed over a run."""
-        return prepare(self._model, self.wiring, params)
+        return prepare(self.model_in_force, self.wiring, params)
 
     @functools.cached_property
-    def _model(self) -> Model:
+    def model_in_force(self) -> Model:
         """The model with the structural values as its defaults, for entries that read them."""
         return self.model.with_defaults(**dict(self.structure))
 
     def start(self, prepared: Prepared, noise: Noise, recorded: Recorded | None = None) -> State:
         """Draw the true states, and set every belief to D."""
-        tables = Tables(self._model, self.wiring, prepared)
+        tables = Tables(self.model_in_force, self.wiring, prepared)
         world = self.process.begin(tables, Draws(self.slots, noise, recorded or {}))
         for link in self.model.links:
             if link.source == "true_state" and link.factor not in world:
@@ -140,7 +140,7 @@ class Engine:
         recorded: Recorded | None = None,
     ) -> tuple[State, Readout]:
         """Take every agent through one step."""
-        tables = Tables(self._model, self.wiring, prepared, state, step)
+        tables = Tables(self.model_in_force, self.wiring, prepared, state, step)
         draws = Draws(self.slots, noise, recorded or {})
         outcomes = self.process.outcomes(tables, draws)
 
@@ -186,7 +186,7 @@ class Engine:
 
     def results(self, prepared: Prepared, state: State) -> dict[str, Array]:
         """Return the counts of each learned table."""
-        tables = Tables(self._model, self.wiring, prepared, state)
+        tables = Tables(self.model_in_force, self.wiring, prepared, state)
         return {counts_name(site): tables.counts(site) for site in state.learned}
 
 

@@ -181,3 +181,21 @@ def test_independent_moves_with_and_without_zeros(zeros):
     np.testing.assert_allclose(found.belief_1, expected, atol=1e-5)
     pair = marginal(joint, 0, 1).reshape(2, 3, 2, 3).sum((1, 3))
     np.testing.assert_allclose(found.transition_0[0], pair.T, atol=1e-5)
+
+
+@pytest.mark.parametrize("method", ["exact", "message_passing"])
+def test_a_structural_parameter_reaches_the_tables_and_the_trials(method):
+    level = {
+        "factors": {"s": {"states": 2, "B": "channel(0.9)"}},
+        "modalities": {"o": {"outcomes": 2, "A": "channel(0.6 + 0.03 * n * (step >= 0))"}},
+    }
+    length = {"default": 2, "structural": True, "min": 1, "max": 9}
+    model = aif.Model(parameters={"n": length}, trial_length="n", levels={"l": level})
+
+    def beliefs(model, **params):
+        seen = [0, 1, 1, 0, 1, 1, 1, 0, 0, 1]
+        return aif.smooth(model, seen, params=params, method=method).belief_s.values
+
+    expected = beliefs(model.with_defaults(n=5))
+    np.testing.assert_allclose(beliefs(model, n=5), expected, atol=1e-6)
+    assert abs(beliefs(model) - expected).max() > 0.1
