@@ -37,9 +37,7 @@ def checked_params(
             f"expected a model, such as `models.mpe()`, not {model!r:.60}.", ("model",)
         )
     values = {name: np.asarray(value) for name, value in (params or {}).items()}
-    longest = max((len(value) for value in values.values() if value.ndim == 1), default=1)
-    agents = whole_number("agents", longest if agents is None else agents, 1, MAX_AGENTS)
-    check_lengths(values, agents)
+    agents = agent_count(values, agents)
     try:
         model.check(values, must_be_read=not any_is_read)
     except InputError as error:
@@ -47,12 +45,16 @@ def checked_params(
     return {name: value.astype(np.float64) for name, value in values.items()}, agents
 
 
-def check_lengths(params: Mapping[str, NDArray[np.generic]], agents: int) -> None:
-    """Refuse a vector that does not have one value for each agent."""
-    for name, value in params.items():
-        if value.ndim == 1 and len(value) != agents:
+def agent_count(params: Mapping[str, NDArray[np.generic]], agents: int | None) -> int:
+    """Return the agents, by default the vectors' length. Each vector needs a value for each."""
+    lengths = {name: len(value) for name, value in params.items() if value.ndim == 1}
+    longest = max(lengths.values(), default=1)
+    agents = whole_number("agents", longest if agents is None else agents, 1, MAX_AGENTS)
+    for name, length in lengths.items():
+        if length != agents:
             advice = f"Give one number, or one for each of the {agents} agents."
-            raise InputError(f"has {len(value)} values. {advice}", ("params", name))
+            raise InputError(f"has {length} values. {advice}", ("params", name))
+    return agents
 
 
 def check_steps(model: Description, steps: int) -> None:

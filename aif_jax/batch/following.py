@@ -9,7 +9,7 @@ import xarray as xr
 from numpy.typing import ArrayLike, NDArray
 
 from aif_jax.batch import runner, tiles
-from aif_jax.batch.arguments import check_lengths, checked_params
+from aif_jax.batch.arguments import agent_count, checked_params
 from aif_jax.batch.datasets import as_dataset
 from aif_jax.batch.devices import Device
 from aif_jax.batch.loops import Agents
@@ -41,8 +41,7 @@ class Followers:
             raise InputError("give one value of each structural parameter.", ("params",))
         recording = read_recording(model.wiring(structure), *sequences)
         if recording.is_batch:
-            agents = len(recording.lengths)
-            check_lengths(values, agents)
+            agents = agent_count(values, len(recording.lengths))
         engine = engine_for_record(model, structure, list(recording.columns))
         return cls(engine, recording, values, agents)
 

@@ -35,7 +35,7 @@ def softmax(logits: Distribution) -> tuple[Distribution, Distribution, PerAgent]
     return stored(weights * scale[None]), shifted + log_scale[None], peak - log_scale
 
 
-# Autodiff gives the same derivatives as these two rules, in three times the operations.
+# Autodiff gives the same derivatives as these two rules, in more operations.
 safe_log.defjvps(
     lambda tangent, _, p: tangent * (p > PROBABILITY_FLOOR) / jnp.maximum(p, PROBABILITY_FLOOR)
 )

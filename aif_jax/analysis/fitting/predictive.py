@@ -12,6 +12,7 @@ from aif_jax.analysis.fitting.config import Config
 from aif_jax.analysis.fitting.layout import Codes, Data, Field
 from aif_jax.analysis.fitting.simulation import simulated
 from aif_jax.analysis.fitting.study import Candidate
+from aif_jax.analysis.fitting.tiling import by_participant
 from aif_jax.generative.wiring import Node, Site, Wiring
 
 REPLICATES = 100
@@ -49,13 +50,13 @@ def _repeats(
     """Yield the columns of some participants at a time, beside those of their repeats."""
     people, trials = np.arange(len(data.participants)), int(data.trials.max())
     given = {field.name: data.codes[field.name] for field in imposed(candidate)}
-    record = candidate.layout.record(given, trials, len(people))
+    rows = by_participant(candidate.layout.record(given, trials, len(people)))
     batches = min(len(people), math.ceil(len(people) * trials * REPLICATES / _CELLS_AT_ONCE))
     for members in np.array_split(people, batches):
         values = draws[members, :REPLICATES].reshape(-1, len(candidate.space))
         params = dict(zip(candidate.priors, values.T, strict=True))
         streams = (data.streams[members, None] + np.arange(REPLICATES, dtype=np.uint32)).ravel()
-        again = simulated(candidate, params, record, members.repeat(REPLICATES), streams, seed)
+        again = simulated(candidate, params, rows, members.repeat(REPLICATES), streams, seed)
         yield {name: _beside(data.codes[name][:, members], again[name]) for name in again}
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from aif_jax.analysis.fitting.layout import Codes, Data, Layout
 from aif_jax.analysis.fitting.study import Candidate, Study
-from aif_jax.analysis.fitting.tiling import Tiling, by_participant
+from aif_jax.analysis.fitting.tiling import Rows, Tiling, by_participant
 from aif_jax.batch import compiler, loops
 from aif_jax.batch.particles import Record
 from aif_jax.batch.streams import uniforms
@@ -32,7 +32,8 @@ def from_prior(
     size = len(candidate.space)
     scores = np.array([np.random.default_rng([seed, int(n)]).normal(size=size) for n in numbers])
     truth, same = candidate.space.values(scores), np.zeros(participants, int)
-    codes = simulated(candidate, truth, layout.record({}, trials, 1), same, numbers, seed)
+    blank = by_participant(layout.record({}, trials, 1))
+    codes = simulated(candidate, truth, blank, same, numbers, seed)
     for field in layout.fields:
         codes[field.name][np.arange(1, trials + 1) % (field.column.every or 1) != 0] = UNRECORDED
     names = tuple(f"simulated_{number + 1:03}" for number in numbers)
@@ -43,17 +44,17 @@ def from_prior(
 def simulated(
     candidate: Candidate,
     params: Mapping[str, NDArray[Any]],
-    record: Mapping[str, Codes],
+    rows: Rows,
     participant: NDArray[Any],
     streams: NDArray[Any],
     seed: int,
 ) -> dict[str, Codes]:
     """Return each column (trial, agent), for agents who face a participant's record."""
     engine, layout = Engine(candidate.model), candidate.layout
-    trials = (len(next(iter(record.values()))) - layout.steps(0)) // layout.trial_length
+    trials = (next(iter(rows.values())).shape[1] - layout.steps(0)) // layout.trial_length
     function = _compiled(engine, layout, trials)
     tiling = Tiling.fitting(engine.floats_per_agent, max(len(participant), 512))
-    return tiling.run(function, params, participant, by_participant(record), streams, seed)
+    return tiling.run(function, params, participant, rows, streams, seed)
 
 
 def as_table(data: Data, study: Study) -> pd.DataFrame:
